@@ -1,0 +1,1 @@
+"""Distributions, theory, snapshots and plots of a History."""

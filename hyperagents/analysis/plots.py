@@ -1,0 +1,188 @@
+"""Matplotlib plots of a History. Each draws into `ax`, or into a new figure, and returns it."""
+
+import math
+import warnings
+from typing import Any, Protocol
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps, ticker
+from matplotlib.axes import Axes
+
+from hyperagents.analysis.distributions import KINDS, tabulate, tally
+from hyperagents.analysis.snapshots import SnapshotWarning, to_hypernetx, to_networkx
+from hyperagents.analysis.theory import LimitLaw
+from hyperagents.core.history import History
+from hyperagents.core.parameters import choose
+from hyperagents.core.tables import Floats
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart
+BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7"
+SCALES = ("auto", "log-log", "semi-log")
+MOST_DRAWN = 500  # nodes or hyperedges in a snapshot; outlines are hard to read long before
+_SYMBOLS = {"degree": "k", "size": "s"}
+_CURVE_POINTS = 2000
+
+
+class HasIntensity(Protocol):
+    def intensity(self, at: Floats, times: Floats) -> Floats: ...
+
+
+def plot_degrees(
+    history: History, kind: str = "auto", *, ax: Axes | None = None, **options: Any
+) -> Axes:
+    """P(k). The options, such as `theory=rule.degree_law`, are those of `plot_tally`."""
+    return plot_tally(tally(history.degrees()), "degree", kind, ax=ax, **options)
+
+
+def plot_sizes(
+    history: History, kind: str = "auto", *, ax: Axes | None = None, **options: Any
+) -> Axes:
+    """P(s). The options, such as `theory=rule.size_law`, are those of `plot_tally`."""
+    return plot_tally(tally(history.sizes()), "size", kind, ax=ax, **options)
+
+
+def plot_tally(
+    counts: pd.Series,
+    quantity: str,
+    kind: str = "auto",
+    *,
+    theory: LimitLaw | None = None,
+    scale: str = "auto",
+    label: str = "observed",
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes:
+    """A distribution of degree or size as points, with a limit law as a line.
+
+    Parameters
+    ----------
+    kind
+        "plain", "cumulative" or "log-binned". "auto" bins on log-log axes only.
+    scale
+        "log-log" or "semi-log". "auto" takes semi-log for an exponential law or a short range.
+    style
+        Passed to `Axes.plot` for the points.
+    """
+    ax, symbol = _axes(ax), _SYMBOLS[quantity]
+    kind, scale = choose("kind", kind, ("auto", *KINDS)), choose("scale", scale, SCALES)
+    if scale == "auto":
+        scale = natural_scale(counts, theory)
+    if kind == "auto":
+        kind = "log-binned" if scale == "log-log" else "plain"
+    table = tabulate(counts, kind, theory=theory)
+    if scale == "log-log" and counts.get(0, 0):
+        label += f" ({counts[0] / counts.sum():.0%} have {symbol} = 0)"
+        table = table[table["value"] > 0]
+    style = {"marker": "o", "markersize": 4.5, "linestyle": "none", **style}
+    ax.plot(table["value"], table["probability"], label=label, **style)
+    if theory is not None:
+        tail = f"γ = {theory.exponent:.3g}" if math.isfinite(theory.exponent) else "exponential"
+        known = table[table["theory"] > 0]
+        ax.plot(known["value"], known["theory"], "k", lw=1, zorder=1, label=f"theory, {tail}")
+    measure = f"P(≥ {symbol})" if kind == "cumulative" else f"P({symbol})"
+    ax.set(xlabel=f"{quantity} {symbol}", ylabel=measure)
+    if len(table):
+        _set_scale(ax, scale, table["value"].max())
+    ax.legend(frameon=False, fontsize="small")
+    return ax
+
+
+def natural_scale(counts: pd.Series, theory: LimitLaw | None) -> str:
+    is_heavy_tailed = math.isfinite(theory.exponent) if theory else (counts.index > 30).any()
+    return "log-log" if is_heavy_tailed else "semi-log"
+
+
+def plot_arrivals(
+    history: History, arrivals: HasIntensity | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """The rate of events over time, with the intensity of `arrivals` if given.
+
+    Up to 2,000 events each get a tick.
+    """
+    ax, times = _axes(ax), history.times
+    end = history.end if history.end > history.start else history.start + 1
+    bins = int(np.clip(math.sqrt(len(times)) * 2, 1, 200))
+    counts, edges = np.histogram(times, bins, range=(history.start, end))
+    ax.stairs(counts / np.diff(edges), edges, fill=True, color="0.85", label="observed rate")
+    moments = np.linspace(history.start, end, _CURVE_POINTS)
+    if len(times) <= _CURVE_POINTS:
+        strip = ax.get_xaxis_transform()
+        ax.vlines(times, 0, 0.04, transform=strip, color="k", linewidth=0.5, label="events")
+        moments = np.union1d(moments, [times, np.nextafter(times, math.inf)])
+    if arrivals is not None:
+        ax.plot(moments, arrivals.intensity(moments, times), color=BLUE, lw=1, label="intensity")
+    top = ax.get_ylim()[1]
+    ax.set(xlabel="time", ylabel="events a unit of time", xlim=edges[[0, -1]])
+    ax.set_ylim(-0.06 * top, 1.12 * top)
+    ax.legend(frameon=False, fontsize="small", loc="upper left", ncols=3, columnspacing=1)
+    return ax
+
+
+def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -> Axes:
+    """The hypergraph as HyperNetX draws it, with older hyperedges darker.
+
+    Isolated nodes stand in a row below, and a caption counts them and the empty hyperedges. The
+    options are passed to `hypernetx.draw`.
+    """
+    if max(history.n_nodes, history.n_hyperedges) > MOST_DRAWN:
+        raise ValueError(
+            f"{history.n_nodes:,} nodes and {history.n_hyperedges:,} hyperedges are too many to "
+            f"draw (the limit is {MOST_DRAWN} of each). Take an earlier moment, such as "
+            "history.at(event=30)."
+        )
+    import hypernetx
+
+    ax = _axes(ax)
+    with warnings.catch_warnings(action="ignore", category=SnapshotWarning):
+        snapshot, clique = to_hypernetx(history), to_networkx(history, "clique")
+    if history.n_incidences:
+        ages = np.flatnonzero(history.sizes()) / history.n_hyperedges
+        defaults = {
+            "pos": _layout(clique.subgraph(snapshot.nodes)),
+            "with_edge_labels": False,
+            "with_node_labels": history.n_nodes <= 40,
+            "edges_kwargs": {"edgecolors": colormaps["viridis"](0.85 * ages)},
+            "node_labels_kwargs": {"fontsize": "small"},
+        }
+        hypernetx.draw(snapshot, ax=ax, **(defaults | options))
+    isolated, empty = len(snapshot.isolated_nodes), len(snapshot.empty_hyperedges)
+    row = np.linspace(0.1, 0.9, isolated + 2)[1:-1]
+    ax.scatter(row, np.zeros(isolated), s=16, color="0.4", transform=ax.transAxes, clip_on=False)
+    if isolated or empty:
+        caption = f"isolated nodes: {isolated}" + f"; empty hyperedges: {empty}" * bool(empty)
+        ax.text(0.5, -0.03, caption, transform=ax.transAxes, ha="center", va="top", color="0.3")
+    ax.set_axis_off()
+    return ax
+
+
+def _layout(graph: nx.Graph) -> dict[Any, Floats]:
+    """Kamada and Kawai's layout, with separate components a few links apart."""
+    distances = dict(nx.shortest_path_length(graph))
+    apart = max(max(row.values()) for row in distances.values()) * 0.6 + 2
+    complete = {a: {b: distances[a].get(b, apart) for b in graph} for a in graph}
+    return nx.kamada_kawai_layout(graph, complete, pos=nx.spring_layout(graph, seed=0))
+
+
+def _set_scale(ax: Axes, scale: str, largest: float) -> None:
+    ax.set_yscale("log")
+    if scale == "semi-log":
+        ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1))
+        return
+    ax.set_xscale("log")
+    ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+    if largest < 1000:
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if largest < 150 else (1,)))
+        ax.xaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+    else:
+        ax.xaxis.set_major_locator(ticker.LogLocator())
+        ax.xaxis.set_major_formatter(ticker.LogFormatterSciNotation())
+
+
+def _axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # picks a backend, which a caller with its own axes may not want
+
+    return pyplot.subplots(layout="constrained")[1]

@@ -1,0 +1,1 @@
+"""The hypergraph's arrays, its samplers and its History."""

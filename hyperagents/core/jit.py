@@ -1,0 +1,92 @@
+"""How the project uses numba: one source for both speeds, and a cache that can't go stale."""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.experimental import structref
+from numba.extending import register_jitable
+from numpy.random import Generator
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+JITABLE_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+
+
+def jitable(function: Function) -> Function:
+    """Mark a function that is inlined into compiled callers and stays plain Python elsewhere.
+
+    It must not allocate: reference counting is off, as it would cost more than a growth step.
+    """
+    return register_jitable(**JITABLE_OPTIONS)(function)
+
+
+@register_jitable(_nrt=True)
+def poisson(mean: float, rng: Generator) -> int:
+    """`rng.poisson` for jitable functions. numba's version allocates."""
+    return rng.poisson(mean)
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function on its first call, and keep the result on disk.
+
+    numba notices a change only in the function's own file. It names the cache after the function,
+    so the name carries a digest of every file that holds compiled code.
+    """
+    function.__qualname__ += f"_{_source_digest()}"
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def named(name: str) -> Callable[[Function], Function]:
+    """Name a closure. Closures of one name would share a cache file and a linker symbol."""
+
+    def rename(function: Function) -> Function:
+        function.__qualname__ = f"{name}_{function.__name__}"
+        return function
+
+    return rename
+
+
+def binder(function: Callable[..., int], name: str) -> Callable[..., Callable[[int], int]]:
+    """Make a compiled `functools.partial` for a jitable function whose last argument is an int.
+
+    Handing arrays and a Generator to compiled code takes 6 µs, and a bound call 0.2 µs.
+    """
+
+    @compiled
+    @named(name)
+    def pack(arguments: tuple[Any, ...]) -> Any:
+        return _Packed(arguments)
+
+    @compiled
+    @named(name)
+    def call(packed: Any, last: int) -> int:
+        return function(*packed.arguments, last)
+
+    def bind(*arguments: Any) -> Callable[[int], int]:
+        packed = pack(arguments)
+        entry_point = call.compile((numba.typeof(packed), numba.int64))  # type: ignore[attr-defined]
+        return functools.partial(entry_point, packed)
+
+    return bind
+
+
+@functools.cache
+def _source_digest() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    holding_compiled_code = (s for s in sources if b"hyperagents.core.jit" in s)
+    return hashlib.sha256(b"".join(holding_compiled_code)).hexdigest()[:12]
+
+
+@structref.register
+class _PackedType(numba.types.StructRef):
+    pass
+
+
+class _Packed(structref.StructRefProxy):
+    pass
+
+
+structref.define_proxy(_Packed, _PackedType, ["arguments"])

@@ -1,0 +1,80 @@
+"""Where a run stops, and what it may use on the way."""
+
+import math
+from dataclasses import dataclass
+
+import psutil
+
+from hyperagents.core.parameters import Settings, parameter
+
+MOST_ROWS = 2**31 - 1  # ids and row numbers are int32
+
+
+class BudgetError(ValueError):
+    """A run would pass its `Budget`. What has grown so far is intact and can grow on."""
+
+
+@dataclass(frozen=True)
+class Stop(Settings):
+    """The end of a run: a number of events, a model time, or whichever of both comes first."""
+
+    events: int | None = parameter("the number of events to add", default=None, whole=True)
+    until: float | None = parameter("the model time to reach", default=None)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.events is None and self.until is None:
+            raise ValueError(
+                "The run has no stop: give events (a number of events), until (a model time) "
+                "or both."
+            )
+
+    @property
+    def last_time(self) -> float:
+        return math.inf if self.until is None else self.until
+
+
+@dataclass(frozen=True)
+class Budget(Settings):
+    """What a run may use before it ends with a `BudgetError`.
+
+    Parameters
+    ----------
+    events
+        The most events that one run may add when only a time stops it. A run that is given its
+        number of events needs no such limit.
+    memory_gb
+        The most memory for the model's arrays and agents. The default is half of the machine's.
+    """
+
+    events: int = parameter(
+        "the most events of a run that only a time stops", default=10**7, minimum=1, whole=True
+    )
+    memory_gb: float | None = parameter(
+        "the most memory for arrays and agents, in GB", default=None, positive=True
+    )
+
+    @property
+    def memory_bytes(self) -> float:
+        return _HALF_OF_MEMORY if self.memory_gb is None else self.memory_gb * 1e9
+
+    def most_events(self, stop: Stop) -> int:
+        return self.events if stop.events is None else stop.events
+
+    def out_of_events(self, time: float, stop: Stop, cause: str) -> BudgetError:
+        return BudgetError(
+            f"The budget of {self.events:,} events ran out at time {time:.6g}, short of "
+            f"until = {stop.last_time:g}. {cause}Stop earlier, give a number of events, or raise "
+            "budget.events."
+        )
+
+    def check_memory(self, needed_bytes: float, purpose: str) -> None:
+        if needed_bytes > self.memory_bytes:
+            raise BudgetError(
+                f"{purpose} would take {needed_bytes / 1e9:,.3g} GB, over the memory budget of "
+                f"{self.memory_bytes / 1e9:.3g} GB. Ask for fewer events, or raise "
+                "budget.memory_gb."
+            )
+
+
+_HALF_OF_MEMORY = psutil.virtual_memory().total / 2

@@ -1,0 +1,160 @@
+"""Parameters, each defined once with its range and meaning, and the errors for bad ones."""
+
+import dataclasses
+import difflib
+import math
+import numbers
+import reprlib
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+# Products of a few numbers within these bounds neither overflow nor underflow.
+SMALLEST, LARGEST = 1e-100, 1e100
+REQUIRED: Any = object()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """The values that a setting takes. With `choices` it is a name, and otherwise a number."""
+
+    meaning: str = ""
+    default: Any = REQUIRED
+    minimum: float = 0
+    maximum: float = LARGEST
+    positive: bool = False
+    whole: bool = False
+    choices: tuple[str, ...] = ()
+
+    @property
+    def valid_values(self) -> str:
+        if self.choices:
+            return f"one of {', '.join(self.choices)}"
+        number = "a whole number" if self.whole else "a finite number"
+        if self.maximum < LARGEST:
+            return f"{number} from {_plain(self.minimum)} to {_plain(self.maximum)}"
+        if self.positive:
+            return f"{number} above 0"
+        return number if self.minimum <= -LARGEST else f"{number}, {_plain(self.minimum)} or more"
+
+    def check(self, key: str, value: Any) -> Any:
+        """Return the value as a plain str, int or float, or raise a ValueError naming `key`."""
+        if value is None and self.default is None:
+            return None
+        if self.choices:
+            return choose(key, value, self.choices)
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        smallest = SMALLEST if self.positive else 0
+        if is_number and (0 < value < smallest or LARGEST < abs(value) < math.inf):
+            raise ValueError(
+                f"{key} = {show(value)} is too extreme: keep it between {smallest} and {LARGEST}."
+            )
+        if not (
+            is_number
+            and self.minimum <= value <= self.maximum
+            and not (self.positive and value == 0)
+            and not (self.whole and value != int(value))
+        ):
+            raise ValueError(f"{key} = {show(value)} is not valid: it must be {self.valid_values}.")
+        return int(value) if self.whole else float(value)
+
+
+def parameter(meaning: str, **limits: Any) -> Any:
+    """Declare a field of a `Settings` dataclass. The keywords are those of `Parameter`."""
+    definition = Parameter(meaning, **limits)
+    default = limits.get("default", dataclasses.MISSING)
+    return dataclasses.field(default=default, metadata={"parameter": definition})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A frozen dataclass whose `parameter` fields are checked when it is made."""
+
+    def __new__(cls, *positional: Any, **keywords: Any) -> Self:
+        check_keys(keywords, [field.name for field in dataclasses.fields(cls)], cls.__name__)
+        return super().__new__(cls)
+
+    def __post_init__(self) -> None:
+        for name, definition in self.parameters().items():
+            object.__setattr__(self, name, definition.check(name, getattr(self, name)))
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        """The definitions of the parameters, by name."""
+        fields = dataclasses.fields(cls)
+        return {f.name: f.metadata["parameter"] for f in fields if "parameter" in f.metadata}
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any], section: str) -> Self:
+        """Build from a table of a scenario file. Errors name the key as `section.key`."""
+        definitions = cls.parameters()
+        check_keys(table, definitions, f"[{section}]")
+        for name, definition in definitions.items():
+            if name in table:
+                definition.check(f"{section}.{name}", table[name])
+            elif definition.default is REQUIRED:
+                raise ValueError(
+                    f"{section}.{name} is missing: it is {definition.meaning}, "
+                    f"{definition.valid_values}."
+                )
+        return cls(**table)
+
+    def to_table(self) -> dict[str, Any]:
+        """The settings as a table of a scenario file."""
+        values = {
+            name: getattr(self, name)
+            for name in ("kind", *self.parameters())
+            if hasattr(self, name)
+        }
+        return {name: value for name, value in values.items() if value is not None}
+
+
+def from_kind(kinds: Mapping[str, type[Any]], table: Mapping[str, Any], section: str) -> Any:
+    """Build the settings that a table's `kind` names."""
+    if "kind" not in table:
+        raise ValueError(f"{section}.kind is missing: it must be one of {', '.join(kinds)}.")
+    settings = kinds[choose(f"{section}.kind", table["kind"], kinds)]
+    if "kind" not in settings.parameters():
+        table = {key: value for key, value in table.items() if key != "kind"}
+    return settings.from_table(table, section)
+
+
+def choose(key: str, value: Any, choices: Collection[str]) -> str:
+    """Return the choice that `value` spells, in any letter case."""
+    for choice in choices:
+        if isinstance(value, str) and value.strip().casefold() == choice.casefold():
+            return choice
+    raise ValueError(f"{key} = {show(value)} is not valid. {suggest(value, choices)}")
+
+
+def check_keys(keys: Iterable[str], valid: Collection[str], owner: str) -> None:
+    for key in keys:
+        if key not in valid:
+            advice = suggest(key, valid) if valid else "It takes no parameters."
+            raise ValueError(f"Unknown key {show(key)} in {owner}. {advice}")
+
+
+def suggest(value: Any, choices: Collection[str]) -> str:
+    """List the choices, after the one spelt most like `value`."""
+    typed = str(value)[:100].casefold()
+
+    def likeness(choice: str) -> tuple[float, int]:
+        matcher = difflib.SequenceMatcher(a=typed, b=choice.casefold())
+        return matcher.ratio(), matcher.find_longest_match().size
+
+    nearest = max(choices, key=likeness)
+    guess = f"Did you mean {nearest!r}? " if likeness(nearest)[0] >= 0.5 else ""
+    return f"{guess}Choose from: {', '.join(choices)}."
+
+
+def show(value: Any) -> str:
+    """A user's value, short enough for a message."""
+    shortener = reprlib.Repr()
+    shortener.maxstring = shortener.maxother = 80
+    return shortener.repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _plain(number: float) -> str:
+    return f"{int(number):,}" if number == int(number) else f"{number:g}"

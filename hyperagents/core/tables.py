@@ -1,0 +1,44 @@
+"""Resizing of tables: namedtuples of arrays, which compiled and plain code both can use."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids: TypeAlias = NDArray[np.int32]
+Integers: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+
+# The length of each array that grows, by field. A table within a table has its own lengths.
+Lengths: TypeAlias = Mapping[str, "int | Lengths"]
+
+
+class Capacity(NamedTuple):
+    events: int
+    nodes: int
+    hyperedges: int
+    incidences: int
+
+
+def resized(table: Any, lengths: "int | Lengths") -> Any:
+    """Cut or zero-pad a table's arrays. An array of the right length is shared, not copied."""
+    if isinstance(lengths, Mapping):
+        fields = {name: resized(getattr(table, name), n) for name, n in lengths.items()}
+        return table._replace(**fields)
+    if len(table) == lengths:
+        return table
+    array = np.zeros(lengths, table.dtype)
+    array[: len(table)] = table[:lengths]
+    return array
+
+
+def bytes_for(table: Any, lengths: "int | Lengths") -> int:
+    """The memory that `resized` arrays would take."""
+    if isinstance(lengths, Mapping):
+        return sum(bytes_for(getattr(table, name), n) for name, n in lengths.items())
+    return lengths * table.itemsize
+
+
+def no_ids() -> Ids:
+    return np.zeros(0, np.int32)
