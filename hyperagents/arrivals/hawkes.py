@@ -1,0 +1,84 @@
+"""Self-exciting arrivals."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from hyperagents.arrivals.process import Arrivals
+from hyperagents.core.jit import compiled
+from hyperagents.core.parameters import parameter
+from hyperagents.core.tables import Floats
+
+
+@dataclass(frozen=True)
+class Hawkes(Arrivals):
+    """Each event raises the rate of further events for a while, so they come in bursts.
+
+    The intensity is mu + K·Σ exp(−beta·(t − t_i)) over earlier events, as in hawkesNet. The
+    branching ratio is therefore K/beta, and from 1 up the rate grows without limit.
+
+    Simulation is exact and needs no thinning (Dassios and Zhao's method): the next gap is the
+    shorter of a wait for the background rate and a wait for the fading excitation.
+
+    >>> Hawkes(mu=0.5, K=0.5, beta=0.5).expected_count(until=50)
+    337.5
+    """
+
+    kind = "hawkes"
+    mu: float = parameter("the background rate of events", positive=True)
+    K: float = parameter("the jump in the rate at each event")
+    beta: float = parameter("the rate at which a jump fades", positive=True)
+
+    @property
+    def branching_ratio(self) -> float:
+        return self.K / self.beta
+
+    def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
+        return _draw(out, time, excitation, self.mu, self.K, self.beta, rng)
+
+    def _intensity(self, at: Floats, times: Floats) -> Floats:
+        earlier = np.searchsorted(times, at, side="left")
+        excited = earlier > 0
+        latest = earlier[excited] - 1
+        fading = np.exp(-self.beta * (at[excited] - times[latest]))
+        intensity = np.full_like(at, self.mu)
+        intensity[excited] += self.K * _faded_counts(times, self.beta)[latest] * fading
+        return intensity
+
+    def _expected_count(self, until: float) -> float:
+        x = (self.K - self.beta) * until
+        if x > 700:
+            return math.inf
+        # (exp(x) − 1 − x) / x², by its series where the difference would cancel
+        growth = 1 / 2 + x / 6 + x * x / 24 if abs(x) < 1e-4 else (math.expm1(x) - x) / x / x
+        return self.mu * until * (1 + self.K * until * growth)
+
+
+@compiled
+def _draw(
+    out: Floats, time: float, excitation: float, mu: float, K: float, beta: float, rng: Generator
+) -> float:
+    for event in range(len(out)):
+        gap = rng.standard_exponential() / mu
+        # The excitation fires once it has fallen by this much, which it may never do.
+        remaining = excitation - beta * rng.standard_exponential()
+        excited_gap = math.log(excitation / remaining) / beta if remaining > 0 else math.inf
+        if excited_gap < gap:
+            gap, excitation = excited_gap, remaining
+        else:
+            excitation *= math.exp(-beta * gap)
+        time += gap
+        excitation += K
+        out[event] = time
+    return excitation
+
+
+@compiled
+def _faded_counts(times: Floats, beta: float) -> Floats:
+    """Σ exp(−beta·(t_j − t_i)) over i ≤ j, for each event j."""
+    sums = np.ones(len(times))
+    for event in range(1, len(times)):
+        sums[event] += sums[event - 1] * math.exp(-beta * (times[event] - times[event - 1]))
+    return sums
