@@ -1,0 +1,1 @@
+"""The Mesa model, its scheduler and its agents."""

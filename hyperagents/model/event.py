@@ -1,0 +1,170 @@
+"""The event that a user's own growth step works on."""
+
+import bisect
+import itertools
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numpy.random import Generator
+
+from hyperagents.core import choices, log
+from hyperagents.core.parameters import show
+from hyperagents.model.agents import HyperedgeAgent, HypergraphAgent, NodeAgent
+from hyperagents.model.population import Roster
+
+if TYPE_CHECKING:
+    from hyperagents.model.growth_model import GrowthModel
+
+Item = TypeVar("Item")
+
+
+class Event:
+    """One event, while its steps are applied.
+
+    All that a step reads (choices, degrees, sizes, members) is the state from before the event.
+    What it adds takes effect when the last step has ended. If a step raises, nothing does.
+
+    Attributes
+    ----------
+    model, number, time
+        The model, the event's number from 1, and its model time.
+    """
+
+    def __init__(self, model: "GrowthModel") -> None:
+        self.model = model
+        self._engine, self._population = model.engine, model.population
+        self.number, self.time = self._engine.events + 1, self._engine.next_time()
+
+    @property
+    def rng(self) -> Generator:
+        """The random stream of the structure. Draw from it, so that agents don't affect it."""
+        return self._engine.rng
+
+    @property
+    def newcomer(self) -> NodeAgent | None:
+        """The first node that this event has added, if any."""
+        return _at(self._population.nodes, log.newcomer(self._engine.log))
+
+    @property
+    def new_hyperedges(self) -> list[HyperedgeAgent]:
+        """The hyperedges that this event has added so far."""
+        return self._population.hyperedges.by_index[log.old_hyperedges(self._engine.log) :]
+
+    def choose_node(self, *, preferential: bool = False) -> NodeAgent | None:
+        """An old node, uniformly or in proportion to degree. None if there is none to choose."""
+        return self._choose_old(
+            self._population.nodes, choices.choose_node, log.old_nodes, preferential
+        )
+
+    def choose_hyperedge(self, *, preferential: bool = False) -> HyperedgeAgent | None:
+        """An old hyperedge, uniformly or in proportion to size. None if there is none to choose."""
+        roster = self._population.hyperedges
+        return self._choose_old(roster, choices.choose_hyperedge, log.old_hyperedges, preferential)
+
+    def choose(
+        self, items: Iterable[Item], weight: Callable[[Item], float] | None = None
+    ) -> Item | None:
+        """One of the items, uniformly or in proportion to `weight(item)`. None if none can be.
+
+        Agents born in this event are passed over. The time taken grows with the number of items.
+        """
+        candidates = [item for item in items if not self._is_newborn(item)]
+        weights = [1.0 if weight is None else weight(item) for item in candidates]
+        for value in weights:
+            if not 0 <= value < math.inf:
+                raise ValueError(f"The weight {show(value)} is not a finite number, 0 or more.")
+        sums = list(itertools.accumulate(map(float, weights)))
+        if not sums or sums[-1] == 0:
+            return None
+        return candidates[bisect.bisect(sums, self.rng.random() * sums[-1])]
+
+    def add_node(self) -> NodeAgent:
+        self._check_open()
+        self._engine.make_room(nodes=1)
+        return self._agent(self._population.nodes, log.add_node(self._engine.log))
+
+    def add_hyperedge(self, members: Iterable[NodeAgent] = ()) -> HyperedgeAgent:
+        """Add a hyperedge of these nodes. A node that is named twice counts once."""
+        self._check_open()
+        self._engine.make_room(hyperedges=1)
+        hyperedge = self._agent(self._population.hyperedges, log.add_hyperedge(self._engine.log))
+        for node in members:
+            self.join(node, hyperedge)
+        return hyperedge
+
+    def join(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> None:
+        """Let a node enter a hyperedge, unless it is a member."""
+        self._check_open()
+        population = self._population
+        _check_agent(node, population.nodes, "a node")
+        _check_agent(hyperedge, population.hyperedges, "a hyperedge")
+        if not self._is_old_member(node, hyperedge):
+            self._engine.make_room(incidences=1)
+            log.add_incidence(self._engine.log, hyperedge.index, node.index)
+
+    def _is_old_member(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> bool:
+        if self._is_newborn(hyperedge) or self._is_newborn(node):
+            return False
+        if node.degree < hyperedge.size:
+            return hyperedge.index in self._population.memberships.of(node.index)
+        return node.index in self._population.members.of(hyperedge.index)
+
+    def _is_newborn(self, item: Any) -> bool:
+        if isinstance(item, NodeAgent):
+            return item.index >= log.old_nodes(self._engine.log)
+        return isinstance(item, HyperedgeAgent) and item.index >= log.old_hyperedges(
+            self._engine.log
+        )
+
+    def _choose_old(
+        self,
+        roster: Roster,
+        choose: Callable[..., int],
+        old: Callable[..., int],
+        preferential: bool,
+    ) -> Any:
+        if (log.old_incidences if preferential else old)(self._engine.log) == 0:
+            return None
+        return roster.by_index[choose(self._engine.log, preferential, self.rng.random())]
+
+    def _agent(self, roster: Roster, index: int) -> Any:
+        self._population.make_newborns(self.time)
+        return roster.by_index[index]
+
+    def _check_open(self) -> None:
+        if self.number != self._engine.events + 1 or not self.model.scheduler.is_running:
+            raise ValueError(f"Event {self.number} is over. Change it only during its own steps.")
+
+
+def apply_steps(model: "GrowthModel") -> None:
+    """Apply one event in plain Python, built-in steps and users' alike: all of it or nothing."""
+    engine, population, event = model.engine, model.population, Event(model)
+    mechanism, stream_state = engine.rule.mechanism, engine.rng.bit_generator.state
+    try:
+        engine.make_room_for_event()
+        mechanism.open_event(engine.log, engine.state, engine.rng)
+        for step in engine.rule.steps.values():
+            if step in mechanism.steps.values():
+                engine.make_room_for_event()
+                step(engine.log, engine.state, engine.rng)
+            else:
+                population.make_newborns(event.time)
+                step(event)
+        log.drop_repeated_incidences(engine.log)
+        log.commit(engine.log)
+    except BaseException:
+        log.roll_back(engine.log)
+        population.drop_newborns()
+        engine.rng.bit_generator.state = stream_state
+        raise
+
+
+def _at(roster: Roster, index: int) -> Any:
+    return roster.by_index[index] if index < len(roster.by_index) else None
+
+
+def _check_agent(agent: Any, roster: Roster, role: str) -> None:
+    if not isinstance(agent, HypergraphAgent) or _at(roster, agent.index) is not agent:
+        hint = " A choice gives None when there is nothing to choose." if agent is None else ""
+        raise ValueError(f"{show(agent)} is not {role} of this model.{hint}")

@@ -1,0 +1,250 @@
+"""The model that users make."""
+
+from array import array
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import mesa
+from mesa.agent import AgentSet
+
+from hyperagents.arrivals import Arrivals, Steps
+from hyperagents.core.history import History
+from hyperagents.core.limits import Budget, Stop
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
+from hyperagents.core.parameters import Parameter, choose, from_kind, show
+from hyperagents.core.streams import Seed, as_seed
+from hyperagents.model.agents import HyperedgeAgent, NodeAgent
+from hyperagents.model.engine import Engine
+from hyperagents.model.mesa_bridge import LazyModel, filled_collector
+from hyperagents.model.population import Population
+from hyperagents.model.scheduler import Scheduler
+from hyperagents.rules import RULES, Rule
+from hyperagents.version import __version__
+
+Reporters = Mapping[Any, Any] | None
+
+
+class GrowthModel(LazyModel):
+    """A hypergraph that grows by a rule, at the times of an arrival process.
+
+    A seed gives one history, however the run is cut into calls and whoever looks at it.
+
+    Parameters
+    ----------
+    rule
+        What an event does: a `Rule`, or a name such as "C_PR" or "ba" for its defaults.
+    arrivals
+        When events happen. The default is `Steps()`.
+    rng
+        The seed. Without one a fresh seed is drawn; `model.seed` replays the run.
+    node_class, hyperedge_class
+        Your subclasses of `NodeAgent` and `HyperedgeAgent`. Their agents are made at birth.
+    step_interval
+        The model time between calls of `step_agents`. The default is 1 if an agent class defines
+        `step` or the model defines `step_agents`, and otherwise never.
+    model_reporters, agent_reporters, agenttype_reporters
+        As for `mesa.DataCollector`. `model.datacollector` collects them at the start and then
+        every `collect_every` events.
+    budget
+        The limits on events and memory, as a `Budget`.
+
+    Examples
+    --------
+    >>> model = GrowthModel("C_PR", rng=1)
+    >>> model.grow(events=100)
+    >>> len(model.nodes), len(model.hyperedges), model.clock
+    (102, 201, 100.0)
+    """
+
+    def __init__(
+        self,
+        rule: Rule | str = "M_PP",
+        arrivals: Arrivals | None = None,
+        *,
+        rng: Seed = None,
+        node_class: type[NodeAgent] = NodeAgent,
+        hyperedge_class: type[HyperedgeAgent] = HyperedgeAgent,
+        step_interval: float | None = None,
+        model_reporters: Reporters = None,
+        agent_reporters: Reporters = None,
+        agenttype_reporters: Reporters = None,
+        collect_every: int = 1,
+        budget: Budget | None = None,
+    ) -> None:
+        if not isinstance(rule, Rule):
+            rule = from_kind(RULES, {"kind": choose("rule", rule, RULES)}, "rule")
+        if not isinstance(arrivals, Arrivals | None):
+            raise ValueError(
+                f"arrivals = {show(arrivals)} is not valid. Choose from: Steps(), Poisson(rate), "
+                "Hawkes(mu, K, beta)."
+            )
+        step_interval = Parameter(default=None, positive=True).check("step_interval", step_interval)
+        self._collect_every = Parameter(minimum=1, whole=True).check("collect_every", collect_every)
+        self.seed = as_seed(rng)
+        super().__init__(self.seed)
+
+        self.engine = Engine(rule, arrivals or Steps(), self.seed, _checked(budget or Budget()))
+        self.population = Population(self, self.engine, node_class, hyperedge_class)
+        rosters = (self.population.nodes, self.population.hyperedges)
+        if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
+            step_interval = step_interval or 1.0
+        self.scheduler = Scheduler(self, step_interval, self._defines("on_event"))
+
+        reporters = (model_reporters, agent_reporters, agenttype_reporters)
+        self._collects = any(reporters)
+        self._collector = mesa.DataCollector(*reporters) if self._collects else None
+        self._next_collection = 0
+        self._events_by_step = array("i", [0])
+        self._totals_collector: tuple[int, Any] = (0, None)
+
+    def step(self) -> None:
+        """Run one event."""
+        self.scheduler.step()
+
+    def grow(
+        self,
+        events: int | None = None,
+        *,
+        until: float | None = None,
+        progress: Callable[["GrowthModel"], object] | None = None,
+    ) -> None:
+        """Run `events` more events, or up to the model time `until`, whichever comes first.
+
+        It doesn't call `step`, so put code for each event in `on_event`. `progress(model)` is
+        called between stretches of events. After a `BudgetError` or Ctrl-C the model stands
+        between two events and can grow on.
+        """
+        stop = Stop(events, until)
+        self._ensure_begun()
+        counted = None
+        try:
+            for _ in self.scheduler.run(stop, self._collect_every if self._collects else None):
+                if self._collects and self.n_events >= self._next_collection:
+                    self._count_step()
+                    counted = self.n_events
+                if progress:
+                    progress(self)
+        finally:
+            if counted != self.n_events and not self.scheduler.is_running:
+                self._count_step()
+
+    def on_event(self) -> None:
+        """Called after each event and its agents' hooks. For subclasses to fill."""
+
+    def step_agents(self) -> None:
+        """Called every `step_interval` of model time. It steps all agents in random order."""
+        self.agents.shuffle_do("step")
+
+    @property
+    def history(self) -> History:
+        """All that has happened so far. It costs nothing to take, and later growth leaves it be."""
+        settings = {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
+        metadata = {"version": __version__, "seed": self.seed, **settings}
+        return History.of_log(self.engine.log, self.clock, metadata)
+
+    @property
+    def nodes(self) -> AgentSet:
+        self._make_agents()
+        return self.population.nodes.all
+
+    @property
+    def hyperedges(self) -> AgentSet:
+        self._make_agents()
+        return self.population.hyperedges.all
+
+    def node(self, index: int) -> NodeAgent:
+        """The agent of the node with this number in the history."""
+        return self._agent(self.population.nodes.by_index, index)
+
+    def hyperedge(self, index: int) -> HyperedgeAgent:
+        """The agent of the hyperedge with this number in the history."""
+        return self._agent(self.population.hyperedges.by_index, index)
+
+    @property
+    def clock(self) -> float:
+        """The model time. Mesa's own `time` and `steps` count calls of `step` and `grow`."""
+        return self.scheduler.clock
+
+    @property
+    def n_events(self) -> int:
+        return self.engine.events
+
+    @property
+    def n_nodes(self) -> int:
+        return self.engine.log.counts.item(NODES)
+
+    @property
+    def n_hyperedges(self) -> int:
+        return self.engine.log.counts.item(HYPEREDGES)
+
+    @property
+    def n_incidences(self) -> int:
+        return self.engine.log.counts.item(INCIDENCES)
+
+    @property
+    def rule(self) -> Rule:
+        return self.engine.rule
+
+    @property
+    def arrivals(self) -> Arrivals:
+        return self.engine.arrivals
+
+    @property
+    def budget(self) -> Budget:
+        """Assign a larger one to go on after a `BudgetError`."""
+        return self.engine.budget
+
+    @budget.setter
+    def budget(self, budget: Budget) -> None:
+        self.engine.budget = _checked(budget)
+
+    @property
+    def datacollector(self) -> mesa.DataCollector:
+        """The collector of your reporters. Without any, it has the totals after each Mesa step.
+
+        A collector that you assign here is yours to call, as in any Mesa model.
+        """
+        if self._collects:
+            self._ensure_begun()
+        if self._collector is not None:
+            return self._collector
+        if self._totals_collector[0] != len(self._events_by_step):
+            totals = self.history.events().iloc[self._events_by_step.tolist()]
+            self._totals_collector = len(totals), filled_collector(totals)
+        return self._totals_collector[1]
+
+    @datacollector.setter
+    def datacollector(self, collector: mesa.DataCollector) -> None:
+        self._collector, self._collects = collector, False
+
+    def _begin(self) -> None:
+        if self.scheduler.needs_agents:
+            self._make_agents()
+        self._collect_if_due()
+
+    def _make_agents(self) -> None:
+        self.population.wake()
+
+    def _end_step(self) -> None:
+        if self._collector is None:
+            self._events_by_step.append(self.engine.events)
+        else:
+            self._collect_if_due()
+
+    def _collect_if_due(self) -> None:
+        if self._collects and self.n_events >= self._next_collection:
+            self._next_collection = (self.n_events // self._collect_every + 1) * self._collect_every
+            self.datacollector.collect(self)
+
+    def _agent(self, agents: list[Any], index: int) -> Any:
+        self._make_agents()
+        return agents[Parameter(maximum=len(agents) - 1, whole=True).check("index", index)]
+
+    def _defines(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(GrowthModel, method)
+
+
+def _checked(budget: Budget) -> Budget:
+    if not isinstance(budget, Budget):
+        raise ValueError(f"budget = {show(budget)} is not a Budget(events=..., memory_gb=...).")
+    return budget

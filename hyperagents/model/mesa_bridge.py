@@ -1,0 +1,98 @@
+"""What it takes to be a well-behaved Mesa model with lazy agents, on Mesa 3.3 and 3.5 alike."""
+
+from abc import abstractmethod
+from typing import Any
+
+import mesa
+import pandas as pd
+from mesa.agent import AgentSet
+
+
+class LazyModel(mesa.Model):
+    """A Mesa model that makes its agents when asked, and can count a step without taking one.
+
+    Mesa keys collected data by its own step counter, which only its wrapper around `step`
+    advances. Growth in bulk goes through that wrapper too, or it would overwrite earlier rows.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._is_stepping = self._only_counting = self._has_begun = False
+        self._last_id = 0
+        self.step = self._inner_step  # Mesa wraps whatever it finds here
+        super().__init__(rng=seed)
+        self._counted_step, self.step = self.step, self._outer_step
+
+    @abstractmethod
+    def _begin(self) -> None:
+        """Called once, before the first step or look. A subclass's `__init__` has ended by then."""
+
+    @abstractmethod
+    def _make_agents(self) -> None: ...
+
+    @abstractmethod
+    def _end_step(self) -> None: ...
+
+    @property
+    def agents(self) -> AgentSet:
+        self._make_agents()
+        return super().agents
+
+    @property
+    def agents_by_type(self) -> dict[type, AgentSet]:
+        self._make_agents()
+        return super().agents_by_type
+
+    @property
+    def agent_types(self) -> list[type]:
+        self._make_agents()
+        return super().agent_types
+
+    def register_agent(self, agent: mesa.Agent) -> None:
+        super().register_agent(agent)
+        # Mesa 3.3 counts ids in a global table, which restarts after pickling and keeps the
+        # model alive for ever.
+        if _GLOBAL_IDS is not None:
+            _GLOBAL_IDS.pop(self, None)
+            self._last_id += 1
+            agent.unique_id = self._last_id
+
+    def _ensure_begun(self) -> None:
+        if not self._has_begun:
+            self._has_begun = True
+            self._begin()
+
+    def _count_step(self) -> None:
+        """End a Mesa step that `step` didn't take. Inside `step`, its own end will do."""
+        if not self._is_stepping:
+            self._only_counting = True
+            try:
+                self._counted_step()
+            finally:
+                self._only_counting = False
+
+    def _outer_step(self) -> None:
+        self._ensure_begun()
+        self._counted_step()
+
+    def _inner_step(self) -> None:
+        if not self._only_counting:
+            was_stepping, self._is_stepping = self._is_stepping, True
+            try:
+                type(self).step(self)  # type: ignore[call-arg, misc]
+            finally:
+                self._is_stepping = was_stepping
+        self._end_step()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_is_stepping": False, "_only_counting": False}
+
+
+def filled_collector(rows: pd.DataFrame) -> mesa.DataCollector:
+    """A DataCollector that holds a row for each step from 0, as `batch_run` reads it."""
+    collector: Any = mesa.DataCollector(model_reporters={name: name for name in rows})
+    collector.model_vars = rows.to_dict("list")
+    collector._collection_steps = list(range(len(rows)))
+    return collector
+
+
+_GLOBAL_IDS = getattr(mesa.Agent, "_ids", None)

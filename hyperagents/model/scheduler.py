@@ -1,0 +1,163 @@
+"""The order in which everything happens."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from hyperagents.core.limits import Stop
+from hyperagents.model.event import apply_steps
+from hyperagents.model.interrupts import interrupts_held
+
+if TYPE_CHECKING:
+    from hyperagents.model.growth_model import GrowthModel
+
+_AGENTS_A_STRETCH = 20_000  # made in about a tenth of a second
+_WATCHED_EVENTS_A_STRETCH = 1_000
+
+
+class Scheduler:
+    """Runs a model's events. For each, in this order:
+
+    1. agents step at every multiple of `step_interval` before the event's time;
+    2. the clock moves to the event's time;
+    3. the rule's steps are applied;
+    4. agents are made for the newborn; their `on_birth` is called, then each `on_join`;
+    5. the model's `on_event` is called;
+    6. agents step, if the event's time is itself a multiple of `step_interval`;
+    7. the model collects data, if that is due.
+
+    Where no user's code watches the events, whole stretches of them run in one compiled call.
+    """
+
+    def __init__(self, model: "GrowthModel", step_interval: float | None, has_hook: bool) -> None:
+        self._model, self._engine, self._population = model, model.engine, model.population
+        # As a ratio, so that the third step of 0.1 falls at 0.3 and not just after it
+        self._interval = step_interval and Fraction(str(step_interval)).as_integer_ratio()
+        self._interrupted: list[int] = []
+        self.is_running = False
+        self._is_compiled = model.rule.steps == model.rule.mechanism.steps
+        self.needs_agents = not self._is_compiled or self._population.has_users_class
+        self._is_watched = self.needs_agents or has_hook or step_interval is not None
+        self._agent_steps = 0
+        self._time = 0.0  # the clock, while it is ahead of the last event
+
+    @property
+    def clock(self) -> float:
+        return max(self._time, self._engine.log.times.item(self._engine.events))
+
+    def step(self) -> None:
+        """Run one event."""
+        if self._is_watched:
+            self._exclusively(self._run_watched_event)
+        else:
+            self._run_compiled(self._engine.events + 1)
+
+    def run(self, stop: Stop, pause_every: int | None = None) -> Iterator[None]:
+        """Run to the stop, yielding after each stretch and at each multiple of `pause_every`."""
+        engine = self._engine
+        self._prepare(stop)
+        last_event = engine.events + engine.budget.most_events(stop)
+        while engine.events < last_event and engine.next_time() <= stop.last_time:
+            end = min(last_event, engine.last_event_by(stop.last_time))
+            if pause_every:
+                end = min(end, (engine.events // pause_every + 1) * pause_every)
+            self._interruptibly(self._run_stretch, end)
+            yield
+        if stop.until is None or (engine.events == last_event and stop.events is not None):
+            return
+        if engine.next_time() <= stop.until:
+            cause = engine.arrivals.cause_of_many_events()
+            raise engine.budget.out_of_events(self.clock, stop, cause)
+        while self._next_agent_step() <= stop.until:
+            self._interruptibly(self._step_agents, stop.until, True)
+        self._time = stop.until
+
+    def _prepare(self, stop: Stop) -> None:
+        if stop.last_time < self.clock:
+            raise ValueError(f"until = {stop.until:g} is in the past: the clock is {self.clock:g}.")
+        if stop.events is not None and stop.until is None:
+            if self._population.is_awake:
+                self._population.afford(stop.events)
+            self._engine.expect(stop.events)
+        if self._is_compiled:
+            self._engine.load_loop()  # here Ctrl-C can still stop a compilation
+
+    def _run_stretch(self, last_event: int) -> None:
+        engine = self._engine
+        if self._is_watched:
+            last_event = min(last_event, engine.events + _WATCHED_EVENTS_A_STRETCH)
+            while engine.events < last_event and not self._interrupted:
+                self._run_watched_event()
+            return
+        if self._population.is_awake:
+            agents_an_event = sum(engine.rule.growth_per_event[:2])
+            events = 1 + int(_AGENTS_A_STRETCH / agents_an_event)
+            last_event = min(last_event, engine.events + events)
+        self._run_compiled(last_event)
+
+    def _run_compiled(self, last_event: int) -> None:
+        if self._population.is_awake:
+            self._population.check_budget()
+            self._engine.advance(last_event)
+            self._population.catch_up()
+        else:
+            self._engine.advance(last_event)
+
+    def _run_watched_event(self) -> None:
+        if self.needs_agents:
+            self._population.wake()  # also finishes the hooks that an exception cut short
+        time = self._engine.next_time()
+        self._step_agents(time, False)
+        if self._interrupted:
+            return
+        if self._is_compiled:
+            self._run_compiled(self._engine.events + 1)
+        else:
+            self._apply_in_python(time)
+        self._model.on_event()
+        self._step_agents(time, True)
+
+    def _apply_in_python(self, time: float) -> None:
+        self._population.check_budget()
+        before, self._time = self._time, time
+        try:
+            apply_steps(self._model)
+        finally:
+            self._time = before
+        self._population.catch_up()
+
+    def _next_agent_step(self) -> float:
+        if not self._interval:
+            return math.inf
+        return (self._agent_steps + 1) * self._interval[0] / self._interval[1]
+
+    def _step_agents(self, until: float, inclusive: bool) -> None:
+        while not self._interrupted:
+            time = self._next_agent_step()
+            if time > until or (time == until and not inclusive):
+                break
+            self._time = time
+            self._agent_steps += 1
+            self._model.step_agents()
+
+    def _interruptibly(self, run: Callable[..., None], *arguments: object) -> None:
+        """Ctrl-C ends the work at its next boundary, and is raised then."""
+        with interrupts_held() as interrupted:
+            self._interrupted = interrupted
+            try:
+                self._exclusively(run, *arguments)
+            finally:
+                self._interrupted = []
+
+    def _exclusively(self, run: Callable[..., None], *arguments: object) -> None:
+        if self.is_running:
+            raise ValueError("A step or a hook can't call step() or grow(): an event is under way.")
+        self.is_running = True
+        try:
+            run(*arguments)
+        finally:
+            self.is_running = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"is_running": False, "_interrupted": []}

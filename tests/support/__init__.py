@@ -1,0 +1,1 @@
+"""Naive references and statistics that the tests share."""
