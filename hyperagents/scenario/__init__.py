@@ -1,0 +1,1 @@
+"""Scenario files, their sweeps and replicates, and their results."""
