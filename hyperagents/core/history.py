@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hyperagents.core.log import EVENTS, Log
 from hyperagents.core.parameters import LARGEST, Parameter
@@ -14,6 +15,8 @@ from hyperagents.core.tables import Floats, Ids, Integers
 if TYPE_CHECKING:
     import hypernetx
     import networkx
+
+Labels: TypeAlias = NDArray[Any]
 
 _BY_EVENT = ("event_times", "nodes_after", "hyperedges_after", "incidences_after")
 _BY_INCIDENCE = ("hyperedge_of", "node_of")
@@ -36,6 +39,12 @@ class History:
         The time up to which the record is complete. It may lie after the last event.
     metadata
         Where the history comes from. A simulation gives its version, seed, rule and arrivals.
+        `metadata["dated"]` is true when the times are days since 1970-01-01 UTC.
+    node_ids, hyperedge_ids
+        What the data calls each node and hyperedge, in birth order. None where they are known by
+        their numbers. Tables, snapshots and files show these ids; the arrays hold numbers.
+    source_rows
+        By event, the row of the file where it first appears (0 for none), or None.
     """
 
     event_times: Floats
@@ -46,14 +55,24 @@ class History:
     node_of: Ids
     end: float
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    node_ids: Labels | None = None
+    hyperedge_ids: Labels | None = None
+    source_rows: Integers | None = None
 
     def __post_init__(self) -> None:
         # The arrays are shared with a model that is still growing, and with other moments.
-        rows = self.incidences_after[len(self.event_times) - 1]
-        for name in _BY_EVENT + _BY_INCIDENCE:
-            view = getattr(self, name)[: rows if name in _BY_INCIDENCE else len(self.event_times)]
-            view.flags.writeable = False
-            object.__setattr__(self, name, view)
+        last = len(self.event_times) - 1
+        lengths = {
+            **dict.fromkeys((*_BY_EVENT, "source_rows"), last + 1),
+            **dict.fromkeys(_BY_INCIDENCE, self.incidences_after[last]),
+            "node_ids": self.nodes_after[last],
+            "hyperedge_ids": self.hyperedges_after[last],
+        }
+        for name, length in lengths.items():
+            if (array := getattr(self, name)) is not None:
+                view = array[:length]
+                view.flags.writeable = False
+                object.__setattr__(self, name, view)
 
     @classmethod
     def of_log(cls, log: Log, end: float, metadata: Mapping[str, Any]) -> "History":
@@ -124,12 +143,13 @@ class History:
     def nodes(self) -> pd.DataFrame:
         """A row a node, isolated ones included: node, event, born, degree."""
         births = self._dated(self.nodes_after, "born")
-        return pd.DataFrame({"node": np.arange(self.n_nodes), **births, "degree": self.degrees()})
+        ids = _named(np.arange(self.n_nodes), self.node_ids)
+        return pd.DataFrame({"node": ids, **births, "degree": self.degrees()})
 
     def hyperedges(self) -> pd.DataFrame:
         """A row a hyperedge, empty ones included: hyperedge, event, born, size."""
         births = self._dated(self.hyperedges_after, "born")
-        ids = np.arange(self.n_hyperedges)
+        ids = _named(np.arange(self.n_hyperedges), self.hyperedge_ids)
         return pd.DataFrame({"hyperedge": ids, **births, "size": self.sizes()})
 
     def incidences(self) -> pd.DataFrame:
@@ -139,8 +159,8 @@ class History:
         """
         return pd.DataFrame(
             {
-                "hyperedge": self.hyperedge_of.astype(np.int64),
-                "node": self.node_of.astype(np.int64),
+                "hyperedge": _named(self.hyperedge_of, self.hyperedge_ids),
+                "node": _named(self.node_of, self.node_ids),
                 **self._dated(self.incidences_after, "time"),
             }
         )
@@ -158,7 +178,7 @@ class History:
         return to_networkx(self, kind, **options)
 
     def __eq__(self, other: object) -> bool:
-        """Two histories are equal when the same things happened at the same times."""
+        """Histories are equal when the same things happened at the same times, ids aside."""
         return isinstance(other, History) and all(
             np.array_equal(getattr(self, name), getattr(other, name))
             for name in _BY_EVENT + _BY_INCIDENCE
@@ -174,6 +194,10 @@ class History:
         """The event and the time of each item, from the totals after each event."""
         events = np.repeat(np.arange(len(totals)), np.diff(totals, prepend=0))
         return {"event": events, time_column: self.event_times[events]}
+
+
+def _named(numbers: NDArray[np.integer], ids: Labels | None) -> Labels:
+    return numbers.astype(np.int64) if ids is None else ids[numbers]
 
 
 def _tally(ids: Ids, length: int) -> Integers:
