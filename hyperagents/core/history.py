@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -165,6 +166,12 @@ class History:
             }
         )
 
+    def save(self, path: str | PathLike[str], *, nodes: str | PathLike[str] | None = None) -> None:
+        """Write a HIF, Parquet or CSV file, as the suffix says. See `hyperagents.io.save`."""
+        from hyperagents.io.saving import save
+
+        save(self, path, nodes=nodes)
+
     def to_hypernetx(self) -> "hypernetx.Hypergraph":
         """A HyperNetX snapshot. See `hyperagents.analysis.snapshots.to_hypernetx`."""
         from hyperagents.analysis.snapshots import to_hypernetx
@@ -192,8 +199,13 @@ class History:
 
     def _dated(self, totals: Ids, time_column: str) -> dict[str, Any]:
         """The event and the time of each item, from the totals after each event."""
-        events = np.repeat(np.arange(len(totals)), np.diff(totals, prepend=0))
+        events = events_of(totals)
         return {"event": events, time_column: self.event_times[events]}
+
+
+def events_of(totals: Ids) -> Integers:
+    """The event of each item, from the totals after each event."""
+    return np.repeat(np.arange(len(totals)), np.diff(totals, prepend=0))
 
 
 def _named(numbers: NDArray[np.integer], ids: Labels | None) -> Labels:

@@ -1,24 +1,40 @@
 """CSV files whose text stays text in a spreadsheet."""
 
+import csv
 import re
 from os import PathLike
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Text that
 # has apostrophes there already gets one more, so that reading can always take one away.
-_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![0-9.]*\Z))")
+_FORMULA = r"'*(?:[=@\t\r]|[+-][0-9.]*[^0-9.])"
+_starts_like_formula = re.compile(_FORMULA).match
+# Unquoted, these would part cells or rows for some readers, or be dropped.
+_needs_quotes = re.compile(r"^ |[\r\t;]").search
 
 
 def write_csv(table: pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write a table without its index, with an apostrophe before text that looks like a formula."""
-    safe = table.rename(columns=_guarded)
+    safe, quote_text = table.rename(columns=_guarded), False
     for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind == "O":
-            safe.isetitem(position, safe.iloc[:, position].astype(object).map(_guarded))
-    safe.to_csv(path, index=False)
+        if dtype.kind in "OU":
+            cells = [_guarded(cell) for cell in safe.iloc[:, position].tolist()]
+            quote_text |= any(isinstance(cell, str) and _needs_quotes(cell) for cell in cells)
+            safe.isetitem(position, pd.Series(cells, safe.index, object))
+    quoting = csv.QUOTE_NONNUMERIC if quote_text else csv.QUOTE_MINIMAL
+    safe.to_csv(path, index=False, quoting=quoting)
+
+
+def unguarded(cells: pa.Array) -> pa.Array:
+    """Text without the apostrophes that `write_csv` added."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
 
 
 def _guarded(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and _starts_like_formula(cell) else cell

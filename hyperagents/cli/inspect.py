@@ -1,0 +1,75 @@
+"""`hyperagents inspect`"""
+
+import argparse
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from hyperagents.cli._reading import add_read_options, read_from
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from hyperagents.core.history import History
+
+
+def add_to(commands: Any) -> None:
+    summary = "show how a data file is read, and what it holds"
+    parser = commands.add_parser("inspect", help=summary, description=summary)
+    add_read_options(parser)
+    parser.add_argument("--save", metavar="FILE", help="convert to .hif.json, .parquet or .csv")
+    parser.set_defaults(command=inspect)
+
+
+def inspect(options: argparse.Namespace) -> None:
+    history = read_from(options)
+    for label, text in (*_origin(history), *_contents(history)):
+        print(f"{label:<12}{text}")
+    if options.save:
+        history.save(options.save)
+        print(f"\nWrote {options.save}")
+
+
+def _origin(history: "History") -> Iterator[tuple[str, str]]:
+    from hyperagents.core.parameters import show
+
+    for key in ("layout", "columns", "unused_columns", "rule", "arrivals", "seed"):
+        value, label = history.metadata.get(key), key.removesuffix("_columns")
+        if isinstance(value, dict) and value:
+            yield label, ", ".join(f"{name} = {show(part)}" for name, part in value.items())
+        elif isinstance(value, list) and value:
+            yield label, ", ".join(map(show, value))
+        elif isinstance(value, str | int):
+            yield label, str(value)
+
+
+def _contents(history: "History") -> Iterator[tuple[str, str]]:
+    import numpy as np
+
+    from hyperagents.io.times import written_times
+
+    times = history.times
+    if len(times):
+        first, last = written_times(times[[0, -1]], history)
+        yield "events", f"{len(times):,}, from {first} to {last}"
+        distinct = np.count_nonzero(times[1:] > times[:-1]) + 1
+        yield (
+            "times",
+            f"{distinct:,} distinct; {1 - distinct / len(times):.1%} repeat the one before",
+        )
+    else:
+        yield "events", "0: there are no times, so all is in the starting hypergraph"
+    yield "nodes", _describe(history.nodes(), "isolated")
+    yield "hyperedges", _describe(history.hyperedges(), "empty")
+    yield "incidences", f"{history.n_incidences:,}"
+
+
+def _describe(table: "pd.DataFrame", word_for_zero: str) -> str:
+    from hyperagents.core.parameters import show
+
+    if table.empty:
+        return "0"
+    ids, values = table.iloc[:, 0].tolist(), table.iloc[:, -1]
+    return (
+        f"{len(table):,}, of which {(values == 0).sum():,} {word_for_zero}; mean {values.name} "
+        f"{values.mean():.3g}, largest {values.max():,} (id {show(ids[values.argmax()])})"
+    )

@@ -1,0 +1,145 @@
+"""The form that every reader produces, and its assembly into a History."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hyperagents.core.history import History, Labels
+from hyperagents.core.tables import Floats, Ids, Integers
+
+NONE = -1  # in place of a node or a hyperedge
+START = -1  # in place of an event: the starting hypergraph
+
+WEIGHTS_NOTE = "Weights are set aside: every incidence counts once."
+DIRECTION_NOTE = "Direction is set aside: all members of a hyperedge are alike."
+
+
+class Rows(NamedTuple):
+    """Incidences, or with `NONE` on one side, the mere presence of a node or a hyperedge."""
+
+    hyperedge: Integers
+    node: Integers
+    event: Integers
+
+
+class Times(NamedTuple):
+    values: Floats
+    dated: bool = False
+
+
+@dataclass
+class Records:
+    """What a file says, with its events, nodes and hyperedges numbered in any order.
+
+    Attributes
+    ----------
+    rows
+        Nodes and hyperedges are born where the rows of the earliest event first mention them.
+    times, source_rows
+        By event. Tied events stay in this order. With no times, all is in the starting hypergraph.
+    notes
+        What was set aside or merged, which the user must be told.
+    """
+
+    rows: Rows
+    times: Times | None
+    source_rows: Integers | None = None
+    node_ids: Labels | None = None
+    hyperedge_ids: Labels | None = None
+    start: float | None = None
+    end: float | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def bare_events(times: Times | None, source_rows: Integers) -> Records:
+    """Events that add nothing."""
+    nothing = np.zeros(0, np.int64)
+    return Records(Rows(nothing, nothing, nothing), times, source_rows)
+
+
+def node_rows(nodes: Integers, events: Integers) -> Rows:
+    return Rows(np.full(len(nodes), NONE), nodes, events)
+
+
+def hyperedge_rows(hyperedges: Integers, events: Integers) -> Rows:
+    return Rows(hyperedges, np.full(len(hyperedges), NONE), events)
+
+
+def pair_rows(first: Integers, second: Integers, events: Integers) -> Rows:
+    """A hyperedge for each pair of nodes."""
+    ends = np.column_stack([first, second]).ravel()
+    return Rows(np.arange(len(ends)) // 2, ends, np.repeat(events, 2))
+
+
+def joined(*parts: Rows) -> Rows:
+    return Rows(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def first_positions(codes: Integers, count: int) -> Integers:
+    """Where each of `count` codes first occurs, or `len(codes)` if nowhere."""
+    first = np.full(count, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first
+
+
+def assemble(records: Records) -> History:
+    """Put events in time order, number everything by birth, and merge repeated incidences."""
+    times = np.zeros(0) if records.times is None else records.times.values
+    by_time = np.argsort(times, kind="stable")
+    rank = np.zeros(len(times) + 1, np.int64)  # START finds the last entry, which stays 0
+    rank[by_time] = np.arange(1, len(rank))
+    event = rank[records.rows.event] if len(times) else np.zeros_like(records.rows.event)
+    order = np.argsort(event, kind="stable")
+    event = event[order]
+
+    def totals(events: Integers) -> Ids:
+        return np.bincount(events, minlength=len(rank)).cumsum().astype(np.int32)
+
+    node, nodes, node_births = _by_birth(records.rows.node[order])
+    hyperedge, hyperedges, hyperedge_births = _by_birth(records.rows.hyperedge[order])
+    incidences = np.flatnonzero((node != NONE) & (hyperedge != NONE))
+    repeated = pd.Index((hyperedge * len(nodes) + node)[incidences]).duplicated()
+    if repeated.any():
+        records.notes.append(f"Repeated incidences ({repeated.sum():,}) are merged with the first.")
+        incidences = incidences[~repeated]
+
+    start = records.start
+    if start is None:
+        start = times.min() if len(times) else 0.0
+    event_times = np.r_[start, times[by_time]]
+    source_rows = records.source_rows
+    dated = {"dated": True} if records.times is not None and records.times.dated else {}
+    return History(
+        event_times,
+        totals(event[node_births]),
+        totals(event[hyperedge_births]),
+        totals(event[incidences]),
+        hyperedge[incidences].astype(np.int32),
+        node[incidences].astype(np.int32),
+        end=float(event_times[-1] if records.end is None else records.end),
+        metadata=records.metadata | dated,
+        node_ids=_ids(records.node_ids, nodes),
+        hyperedge_ids=_ids(records.hyperedge_ids, hyperedges),
+        source_rows=None if source_rows is None else np.r_[0, source_rows[by_time]],
+    )
+
+
+def _by_birth(codes: Integers) -> tuple[Integers, Integers, Integers]:
+    """Renumber in order of first mention. Also give each number's old code and first position."""
+    present = np.flatnonzero(codes != NONE)
+    first = first_positions(codes[present], codes.max(initial=NONE) + 1)
+    births = present[np.sort(first[first < len(present)])]
+    numbers = np.full(len(first) + 1, NONE)  # NONE finds the last entry
+    numbers[codes[births]] = np.arange(len(births))
+    return numbers[codes], codes[births], births
+
+
+def _ids(labels: Labels | None, codes: Integers) -> Labels | None:
+    """The labels in birth order, or None if they only repeat the numbers."""
+    if labels is None or not len(codes):
+        return None
+    ids = labels[codes]
+    return None if ids[0] == 0 and np.array_equal(ids, np.arange(len(ids))) else ids

@@ -1,0 +1,97 @@
+"""A table from any source, and the header among a sheet's first rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hyperagents.core.parameters import show
+from hyperagents.io.column import Column, to_arrow
+from hyperagents.io.names import count_known
+from hyperagents.io.options import Options
+from hyperagents.io.times import looks_like_time
+
+HEAD_ROWS = 50  # the header is among these
+_MOST_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns, indexed by the source's row numbers. See `Column` for the other fields."""
+
+    source: str
+    frame: pd.DataFrame
+    separator: str | None = None
+    typed_in: bool = False
+
+    @classmethod
+    def of_frame(cls, source: str, frame: pd.DataFrame) -> "Table":
+        if any(name is not None and name not in frame for name in frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
+        names = [str(name).strip() for name in frame.columns]
+        frame = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+        return cls(source, frame.dropna(how="all") if len(names) > 1 else frame)
+
+    @classmethod
+    def of_sheet(
+        cls, source: str, header: Sequence[str], body: pd.DataFrame, separator: str | None = None
+    ) -> "Table":
+        """From the text cells under a header. Blank rows and columns with no name are left out."""
+        blank = np.arange(len(body))
+        for position in range(body.shape[1]):
+            blank = blank[body.iloc[:, position].to_numpy()[blank] == ""]
+        if len(blank):
+            body = body.drop(body.index[blank])
+        names = [name.strip() for name in header]
+        for position in range(len(names), body.shape[1]):
+            if (filled := body.iloc[:, position].to_numpy() != "").any():
+                raise too_many_cells(source, body.index[filled.argmax()])
+        last = [cell.strip().casefold().rstrip(":") for cell in body.iloc[-1:].to_numpy().flat]
+        if "" in last[: len(names)] and last[0] in ("total", "totals", "grand total", "sum"):
+            raise ValueError(f"{source}, row {body.index[-1]}: Remove this row of totals.")
+        kept = [position for position, name in enumerate(names) if name]
+        frame = body.iloc[:, kept].set_axis([names[position] for position in kept], axis=1)
+        return cls(source, frame, separator, typed_in=True)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def column(self, name: str) -> Column:
+        if self.names.count(name) > 1:
+            raise self.error(f"Two columns are called {show(name)}.")
+        values, rows = to_arrow(self.frame[name]), self.frame.index.to_numpy()
+        return Column(self.source, name, values, rows, self.separator, self.typed_in)
+
+    def error(self, problem: str) -> ValueError:
+        """An error that lists the columns."""
+        listed = ", ".join(map(show, self.names[:_MOST_LISTED]))
+        more = ", ..." if len(self.names) > _MOST_LISTED else ""
+        return ValueError(f"{self.source}: {problem} The columns are {listed}{more}.")
+
+
+def too_many_cells(source: str, row: int) -> ValueError:
+    return ValueError(
+        f"{source}, row {row}: There are more cells than the header has. Put quotes around a "
+        "value that holds the separator."
+    )
+
+
+def find_header(
+    source: str, head: Sequence[Sequence[str]], options: Options
+) -> tuple[Sequence[str], int]:
+    """The header among a sheet's first rows, and the number of rows above the data."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
+    if not any(filled):
+        raise ValueError(f"{source} is empty, or has no header in its first {HEAD_ROWS} rows.")
+
+    def merit(row: int) -> tuple[int, int]:
+        is_amid_data = row >= 2 and min(filled[row - 2 : row]) >= max(filled[row], 2)
+        known = 0 if is_amid_data else count_known(head[row], options.named)
+        return known, filled[row] if known else min(filled[row], 2)
+
+    row = max(range(len(head)), key=merit)
+    if len(head[row]) == 1 and not merit(row)[0] and looks_like_time(head[row][0]):
+        return ["time"], row  # a bare list of times
+    return head[row], row + 1
