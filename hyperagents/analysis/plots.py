@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import networkx as nx
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps, ticker
+from matplotlib import colormaps, rc_context, ticker
 from matplotlib.axes import Axes
 
 from hyperagents.analysis.distributions import KINDS, tabulate, tally
@@ -138,15 +138,19 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
     with warnings.catch_warnings(action="ignore", category=SnapshotWarning):
         snapshot, clique = to_hypernetx(history), to_networkx(history, "clique")
     if history.n_incidences:
-        ages = np.flatnonzero(history.sizes()) / history.n_hyperedges
+        # HyperNetX keeps hyperedges in an order of its own.
+        numbers = {id_: n for n, id_ in enumerate(history.hyperedges()["hyperedge"])}
+        ages = np.array([numbers[id_] for id_ in snapshot.edges]) / history.n_hyperedges
+        clique.remove_nodes_from(snapshot.isolated_nodes)
         defaults = {
-            "pos": _layout(clique.subgraph(snapshot.nodes)),
+            "pos": _layout(clique),
             "with_edge_labels": False,
             "with_node_labels": history.n_nodes <= 40,
             "edges_kwargs": {"edgecolors": colormaps["viridis"](0.85 * ages)},
             "node_labels_kwargs": {"fontsize": "small"},
         }
-        hypernetx.draw(snapshot, ax=ax, **(defaults | options))
+        with rc_context({"text.parse_math": False, "text.usetex": False}):  # ids are no formulas
+            hypernetx.draw(snapshot, ax=ax, **(defaults | options))
     isolated, empty = len(snapshot.isolated_nodes), len(snapshot.empty_hyperedges)
     row = np.linspace(0.1, 0.9, isolated + 2)[1:-1]
     ax.scatter(row, np.zeros(isolated), s=16, color="0.4", transform=ax.transAxes, clip_on=False)

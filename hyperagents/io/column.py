@@ -29,7 +29,7 @@ class Column:
     source: str
     name: str
     values: pa.Array
-    rows: Integers
+    rows: NDArray[Any]
     separator: str | None = None
     typed_in: bool = False
     row_word: str = "row"
@@ -71,7 +71,7 @@ class Column:
     def fail(self, position: int, problem: str) -> NoReturn:
         value = self.values[position].as_py()
         subject = show(self.name) if value in (None, "") else f"{show(self.name)} = {show(value)}"
-        place = f"{self.source}, {self.row_word} {self.rows[position]}"
+        place = f"{self.source}, {self.row_word} {show(self.rows[position])}"
         raise ValueError(f"{place}: {subject} {problem}")
 
 

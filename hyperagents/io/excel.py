@@ -1,6 +1,7 @@
 """Tables in Excel workbooks."""
 
 import io
+import itertools
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -8,10 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
 
 from hyperagents.core.parameters import choose, show
+from hyperagents.io.column import TEXT
 from hyperagents.io.files import check_shape, check_size, damage_reported, read_bytes
+from hyperagents.io.names import count_known
 from hyperagents.io.options import Options, option
 from hyperagents.io.table import HEAD_ROWS, Table, find_header
 
@@ -27,20 +30,17 @@ def read_excel(path: Path, options: Options) -> Table:
     check_size(source, unpacked, options)
     with _opening(source):
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        filled = [title for title, sheet in sheets.items() if any(_rows(sheet))]
-    if options.sheet is not None:
-        filled = [choose("sheet", options.sheet, sheets)]
-    if len(filled) > 1:
-        listed = ", ".join(map(show, filled))
-        raise ValueError(f"{source} has the sheets {listed}. Choose one with {option('sheet')}.")
+        sheets = {sheet.title: _rows(sheet, options) for sheet in book.worksheets}
+        heads = {title: list(itertools.islice(rows, HEAD_ROWS)) for title, rows in sheets.items()}
+    title = _choose_sheet(source, heads, options)
     with _opening(source):
-        rows = list(_rows(sheets[filled[0]])) if filled else []
+        rows = [*heads[title], *sheets[title]]
     width = max(map(len, rows), default=0)
     check_shape(source, len(rows), width, options)
     header, above = find_header(source, rows[:HEAD_ROWS], options)
-    cells = pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=object).iloc[above:]
-    return Table.of_sheet(source, header, cells.where(cells.notna(), "").iloc[:, : len(header)])
+    columns = itertools.zip_longest(*rows, fillvalue="")
+    cells = pa.table({str(n): pa.array(column, TEXT) for n, column in enumerate(columns)})
+    return Table.of_sheet(source, header, cells, above)
 
 
 @contextmanager
@@ -50,12 +50,32 @@ def _opening(source: str) -> Iterator[None]:
         yield
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _choose_sheet(source: str, heads: dict[str, list[list[str]]], options: Options) -> str:
+    """The named sheet, or else the only one that looks like data."""
+    if options.sheet is not None:
+        return choose("sheet", options.sheet, heads)
+    filled = [title for title, head in heads.items() if any(head)]
+    if not filled:
+        raise ValueError(f"{source} is empty.")
+    likely = [
+        title
+        for title in filled
+        if any(count_known(row, options.named) > 1 for row in heads[title])
+    ]
+    if len(likely or filled) > 1:
+        listed = ", ".join(map(show, filled))
+        raise ValueError(f"{source} has the sheets {listed}. Choose one with {option('sheet')}.")
+    return (likely or filled)[0]
+
+
+def _rows(sheet: Any, options: Options) -> Iterator[list[str]]:
     """Each row's text, up to its last value."""
     sheet.reset_dimensions()  # other programs often state them wrongly
+    seen = 0
     for number, cells in enumerate(sheet.iter_rows()):
         if number == _MOST_ROWS:
             raise ValueError(f"A sheet has at most {_MOST_ROWS:,} rows.")
+        check_shape(sheet.title, seen := seen + len(cells), 1, options)
         row = [_text(cell) for cell in cells]
         while row and not row[-1]:
             row.pop()

@@ -1,7 +1,6 @@
 """The Hypergraph Interchange Format (Coll et al. 2025), which keeps times in attributes."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +19,7 @@ from hyperagents.io.names import candidates
 from hyperagents.io.options import WITHOUT_TIMES, Options, option
 from hyperagents.io.records import (
     DIRECTION_NOTE,
+    NONE,
     START,
     WEIGHTS_NOTE,
     Records,
@@ -63,14 +63,12 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True, rename="kebab", kw_o
 
 
 def hif_bytes(history: History) -> bytes:
-    """Nodes and edges have `event` and `time`, as has an incidence that is younger than both."""
+    """Nodes and edges have `event` and `time`, as has an incidence younger than its edge."""
     times = written_times(history.event_times, history).tolist()
     attrs = [{"event": event, "time": time} for event, time in enumerate(times)]
     nodes, edges = history.nodes(), history.hyperedges()
     joins = history.incidences()
-    node_events, edge_events = nodes["event"].to_numpy(), edges["event"].to_numpy()
-    implied = np.maximum(node_events[history.node_of], edge_events[history.hyperedge_of])
-    joins["is_later"] = joins["event"] > implied
+    joins["is_later"] = joins["event"] > edges["event"].to_numpy()[history.hyperedge_of]
 
     def rows(table: Any, *names: str) -> Any:
         return zip(*(table[name].tolist() for name in names), strict=True)
@@ -90,12 +88,10 @@ def hif_bytes(history: History) -> bytes:
 def read_hif(path: Path, options: Options) -> Records:
     source = path.name
     document = _parse(source, read_text(path, options))
-    nodes, node_ids = _number(
-        source, [item.node for item in (*document.nodes, *document.incidences)]
-    )
-    edges, edge_ids = _number(
-        source, [item.edge for item in (*document.edges, *document.incidences)]
-    )
+    mentioned_nodes = [item.node for item in document.nodes] + [i.node for i in document.incidences]
+    mentioned_edges = [item.edge for item in document.edges] + [i.edge for i in document.incidences]
+    nodes, node_ids = _number(source, mentioned_nodes)
+    edges, edge_ids = _number(source, mentioned_edges)
     listed_nodes, members = np.split(nodes, [len(document.nodes)])
     listed_edges, groups = np.split(edges, [len(document.edges)])
     rows = joined(
@@ -111,6 +107,9 @@ def read_hif(path: Path, options: Options) -> Records:
         return restore(source, records, header)
     if options.timed and (key := _time_key(source, document, options)):
         _add_times(source, records, document, key, options)
+    of_nodes = {key for node in document.nodes for key in node.attrs}
+    if options.timed and candidates("time", of_nodes, options.named):
+        records.notes.append("The nodes' own times are set aside: only edges and incidences count.")
     return records
 
 
@@ -137,7 +136,9 @@ def _number(source: str, ids: list[Id]) -> tuple[Integers, Labels]:
     numbers: dict[Id, int] = {}
     codes = np.array([numbers.setdefault(id_, len(numbers)) for id_ in ids], np.int64)
     for id_ in numbers:
-        if isinstance(id_, float) and not id_.is_integer():
+        if isinstance(id_, str):
+            id_.encode()  # JSON can spell text that is not Unicode, and so could never be saved
+        elif isinstance(id_, float) and not id_.is_integer():
             raise ValueError(f"{source} is not valid HIF: The id {id_} is neither text nor whole.")
     labels = [int(id_) if isinstance(id_, float) else id_ for id_ in numbers]
     is_whole = all(isinstance(id_, int) and abs(id_) < 2**63 for id_ in labels)
@@ -194,28 +195,22 @@ def _add_times(
     source: str, records: Records, document: _Document, key: str, options: Options
 ) -> None:
     """An incidence has its own time or its edge's. A node arrives with its first incidence."""
-    rows, listed = records.rows, len(document.nodes)
-    items: Sequence[_Edge | _Incidence] = (*document.edges, *document.incidences)
-    of_edge = {
-        item.edge: item.attrs[key] for item in document.edges if item.attrs.get(key) is not None
-    }
+    listed = len(document.nodes)
+    nodes, rows = records.rows.node[:listed], Rows(*(part[listed:] for part in records.rows))
+    items: list[_Edge | _Incidence] = [*document.edges, *document.incidences]
+    of_edge = {e.edge: e.attrs[key] for e in document.edges if e.attrs.get(key) is not None}
     cells = [of_edge.get(i.edge) if (own := i.attrs.get(key)) is None else own for i in items]
+    edges = np.fromiter((item.edge for item in items), object)
+    column = Column(source, key, to_arrow(cells), edges, row_word="edge")
     # An edge with no time of its own arrives with its first incidence.
-    with_members = {item.edge for item in document.incidences}
-    kept = np.flatnonzero(
-        [
-            cell is not None or isinstance(item, _Incidence) or item.edge not in with_members
-            for item, cell in zip(items, cells, strict=True)
-        ]
-    )
-    places = np.array([show(items[position].edge) for position in kept], object)
-    column = Column(source, key, to_arrow([cells[p] for p in kept]), places, row_word="edge")
-    timed = Rows(*(part[listed:][kept] for part in rows))
-    hyperedges = np.unique(timed.hyperedge, return_inverse=True)[1]
-    events, records.times, _ = group_events(hyperedges, parse_times(column, options))
-    isolated = np.setdiff1d(rows.node[:listed], timed.node)
+    is_member = rows.node != NONE
+    can_wait = ~is_member & np.isin(rows.hyperedge, rows.hyperedge[is_member])
+    kept = np.flatnonzero(~(column.is_empty() & can_wait))
+    rows = Rows(*(part[kept] for part in rows))
+    events, records.times, _ = group_events(rows.hyperedge, parse_times(column.take(kept), options))
+    isolated = np.setdiff1d(nodes, rows.node)
     if len(isolated):
         records.notes.append(f"Nodes in no edge ({len(isolated):,}) are there from the start.")
     start = node_rows(isolated, np.full(len(isolated), START))
-    records.rows = joined(start, timed._replace(event=events))
+    records.rows = joined(start, rows._replace(event=events))
     records.metadata["columns"] = {"time": key}

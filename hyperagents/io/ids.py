@@ -32,27 +32,27 @@ def look_up(
     listed: Column, *references: Column, optional: bool = False
 ) -> tuple[Labels, list[Integers]]:
     """The ids of a column that lists each once, and the positions there that references name."""
-    listed, references = _tidy(listed), tuple(map(_tidy, references))
     own, ids = number_ids(listed)
+    listed = _tidy(listed)
     listed.refuse(own != np.arange(len(own)), "is listed twice.")
+    return ids, [_positions(listed, _tidy(reference), optional) for reference in references]
 
-    def find(reference: Column) -> Integers:
-        found = _number((listed, reference))[0][len(listed) :]
-        return np.where(found < len(listed), found, NONE)
 
-    positions = []
-    for reference in references:
-        found = find(reference)
-        if (found == NONE).any():
-            # pandas writes whole numbers as 45.0 in a column with gaps, and R writes a gap as NA.
-            text = reference.as_text()
-            whole = pc.replace_substring_regex(text.values, r"^(\d+)\.0$", r"\1")
-            found = np.where(found == NONE, find(text.holding(whole)), found)
-            excused = (text.is_empty() | text.matches(_NOBODY)) & optional
-            problem = f"is not in the column {listed.name} of {listed.source}."
-            reference.refuse((found == NONE) & ~excused, problem)
-        positions.append(found)
-    return ids, positions
+def _positions(listed: Column, reference: Column, optional: bool) -> Integers:
+    if listed.is_text != reference.is_text:
+        listed, reference = listed.as_text(), reference.as_text()
+    found = to_numpy(pc.index_in(reference.values, listed.values).fill_null(NONE)).astype(np.int64)
+    # R writes a gap as NA, and pandas writes whole numbers as 45.0 in a column with gaps.
+    text = reference.take(unknown := np.flatnonzero(found == NONE)).as_text()
+    is_id = ~((text.is_empty() | text.matches(_NOBODY)) & optional)
+    if is_id.any():
+        text = text.take(np.flatnonzero(is_id))
+        whole = text.holding(pc.replace_substring_regex(text.values, r"^(\d+)\.0$", r"\1"))
+        again = _number((listed, whole))[0][len(listed) :]
+        text.refuse(again == NONE, "is empty.")
+        text.refuse(again >= len(listed), f"is not in the column {listed.name} of {listed.source}.")
+        found[unknown[is_id]] = again
+    return found
 
 
 def _tidy(column: Column) -> Column:

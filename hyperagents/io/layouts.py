@@ -30,16 +30,21 @@ def read_table(table: Table, nodes: Table | None, options: Options) -> Records:
     is_as_saved = not (options.named or options.layout or nodes) and options.timed
     if is_as_saved and sorted(map(str.casefold, table.names)) == sorted(LOG_COLUMNS):
         return read_log_table(table, options)
+    if "time" not in options.named:
+        table = table.with_clock_times()
     for role, name in options.named.items():
         if not candidates(role, table.names, options.named) and not (nodes and role == "node"):
             raise table.error(f"There is no column {show(name)}.")
     layout = "pairs" if nodes else options.layout or _layout(table, options)
+    usable = _usable_roles(layout) | ({"node"} if nodes else set())
+    if idle := set(options.named) - usable:
+        raise table.error(f"A table of {layout} has no use for {option(min(idle))}.")
     names = {role: _needed(table, role, options) for role in LAYOUTS[layout]}
-    if layout == "groups" and (name := _group_id(table, options)):
-        names["hyperedge"] = name
+    if layout == "groups" and (group := _group_id(table, options)):
+        names["hyperedge"] = group
     if options.timed and "time" not in names:
-        if name := _find(table, "time", options):
-            names["time"] = name
+        if time := _find(table, "time", options):
+            names["time"] = time
         elif not nodes:
             _check_no_time_is_missed(table, set(names.values()))
     columns = {role: table.column(name) for role, name in names.items()}
@@ -81,13 +86,12 @@ def _with_nodes(
 
 def _layout(table: Table, options: Options) -> str:
     found = {role for role in ROLES if candidates(role, table.names, options.named)}
-    named = set(options.named) - {"time"}
     possible = [
         layout
         for layout, roles in LAYOUTS.items()
         if layout != "times"
         and found.issuperset(roles)
-        and named <= {*roles, *["hyperedge"] * (layout == "groups")}
+        and set(options.named) <= _usable_roles(layout)
     ]
     if len(possible) == 1:
         return possible[0]
@@ -102,6 +106,10 @@ def _layout(table: Table, options: Options) -> str:
         "members, for a row a group; source and target, for pairs; node and parent; or "
         f"{option('layout', 'times')}, for event times alone."
     )
+
+
+def _usable_roles(layout: str) -> set[str]:
+    return {*LAYOUTS[layout], "time", *(["hyperedge"] if layout == "groups" else [])}
 
 
 def _find(table: Table, role: str, options: Options) -> str | None:

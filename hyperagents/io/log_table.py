@@ -31,7 +31,8 @@ LOG_COLUMNS = ("hyperedge", "node", "event", "time")
 
 
 def log_table(history: History) -> pd.DataFrame:
-    incidences = Rows(history.hyperedge_of, history.node_of, events_of(history.incidences_after))
+    members = history.hyperedge_of.astype(np.int64), history.node_of.astype(np.int64)
+    incidences = Rows(*members, events_of(history.incidences_after))
     rows = joined(
         hyperedge_rows(*_untold(history.hyperedges_after, incidences.hyperedge, incidences.event)),
         node_rows(*_untold(history.nodes_after, incidences.node, incidences.event)),
@@ -89,7 +90,7 @@ def _untold(totals: Ids, mentions: Integers, events: Integers) -> tuple[Integers
 
 def _cells(numbers: Integers, ids: Labels | None) -> pd.Series:
     if ids is not None and ids.dtype == object:
-        return pd.Series(np.append(ids, None)[numbers], dtype=object)
+        return pd.Series(np.r_[ids, [None]][numbers], dtype=object)
     whole = numbers if ids is None else ids[numbers]
     return pd.Series(pd.arrays.IntegerArray(whole.astype(np.int64), numbers == NONE))
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hyperagents.core.history import History, Labels
+from hyperagents.io.column import TEXT
 from hyperagents.io.files import check_shape, check_size, damage_reported, read_bytes
 from hyperagents.io.header import KEY, Header, header_text, parse_header, restore
 from hyperagents.io.log_table import log_table
@@ -31,14 +33,19 @@ def write_parquet(history: History, path: Path) -> None:
 def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:
     content, source = pa.BufferReader(read_bytes(path, options)), path.name
     with damage_reported(source, "Parquet"):
-        file = pq.ParquetFile(content, page_checksum_verification=True)
-        about = file.metadata
-        unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+        about = pq.read_metadata(content)
+        groups = [about.row_group(n) for n in range(about.num_row_groups)]
+        parts = [group.column(n) for group in groups for n in range(about.num_columns)]
     check_shape(source, about.num_rows, about.num_columns, options)
-    check_size(source, unpacked, options)
+    check_shape(source, sum(part.num_values for part in parts), 1, options)
+    check_size(source, sum(part.total_uncompressed_size for part in parts), options)
     with damage_reported(source, "Parquet"):
+        texts = [f.name for f in about.schema.to_arrow_schema() if f.type in (pa.string(), TEXT)]
+        file = pq.ParquetFile(content, read_dictionary=texts, page_checksum_verification=True)
         table = file.read()
         table.validate(full=True)
+    check_size(source, sum(map(_bytes_when_spelt_out, table.columns)), options)
+    with damage_reported(source, "Parquet"):
         frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
         found = json.loads((about.metadata or {}).get(KEY.encode(), "null"))
     frame = frame.drop(columns="__index_level_0__", errors="ignore")  # pandas' nameless index
@@ -51,6 +58,14 @@ def restore_parquet(source: str, records: Records, header: Header) -> Records:
             with damage_reported(source, "a saved history"):
                 setattr(records, f"{name}_ids", np.fromiter(map(json.loads, texts), object))
     return restore(source, records, header)
+
+
+def _bytes_when_spelt_out(column: pa.ChunkedArray) -> int:
+    """A file holds a repeated text once."""
+    if not pa.types.is_dictionary(column.type) or column.type.value_type not in (pa.string(), TEXT):
+        return column.nbytes
+    lengths = (pc.binary_length(part.dictionary).take(part.indices) for part in column.chunks)
+    return sum(pc.sum(part).as_py() or 0 for part in lengths)
 
 
 def _is_plain_text(ids: Labels) -> bool:

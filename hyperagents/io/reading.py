@@ -97,7 +97,10 @@ def read(
         encoding=encoding,
         max_gb=Parameter(positive=True, maximum=1e6).check("max_gb", max_gb),
     )
-    records = _records(data, nodes, options)
+    try:
+        records = _records(data, nodes, options)
+    except UnicodeEncodeError as error:  # half a surrogate pair, which no file could hold
+        raise ValueError(f"{_name(data)} holds text that is not valid Unicode.") from error
     history = assemble(records)
     for note in records.notes:
         warnings.warn(f"{_name(data)}: {note}", ReadWarning, stacklevel=2)

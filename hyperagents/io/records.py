@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hyperagents.core.history import History, Labels
 from hyperagents.core.tables import Floats, Ids, Integers
@@ -101,7 +102,7 @@ def assemble(records: Records) -> History:
     node, nodes, node_births = _by_birth(records.rows.node[order])
     hyperedge, hyperedges, hyperedge_births = _by_birth(records.rows.hyperedge[order])
     incidences = np.flatnonzero((node != NONE) & (hyperedge != NONE))
-    repeated = pd.Index((hyperedge * len(nodes) + node)[incidences]).duplicated()
+    repeated = _repeated((hyperedge * len(nodes) + node)[incidences])
     if repeated.any():
         records.notes.append(f"Repeated incidences ({repeated.sum():,}) are merged with the first.")
         incidences = incidences[~repeated]
@@ -125,6 +126,14 @@ def assemble(records: Records) -> History:
         hyperedge_ids=_ids(records.hyperedge_ids, hyperedges),
         source_rows=None if source_rows is None else np.r_[0, source_rows[by_time]],
     )
+
+
+def _repeated(keys: Integers) -> NDArray[np.bool_]:
+    """Which keys have occurred before. Sorting finds the few that need a hash table."""
+    ordered = np.sort(keys)
+    repeated = pd.Series(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy(copy=True)
+    repeated[repeated] = pd.Series(keys[repeated]).duplicated()
+    return repeated
 
 
 def _by_birth(codes: Integers) -> tuple[Integers, Integers, Integers]:

@@ -61,7 +61,7 @@ def _write_tables(history: History, tables: dict[Path, pd.DataFrame]) -> None:
             spelt = set(map(str, ids))
             if len(spelt) < len(ids) or "" in spelt or any("\0" in id_ for id_ in spelt):
                 raise ValueError(
-                    'CSV can\'t hold an empty id or a NUL, or tell 1 from "1". Save as HIF or Parquet.'
+                    "CSV can't hold an empty id or a NUL, or tell 1 from '1'. Use HIF or Parquet."
                 )
     for file, table in tables.items():
         write_csv(table.assign(time=written_times(table["time"].to_numpy(), history)), file)

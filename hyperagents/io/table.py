@@ -1,13 +1,15 @@
 """A table from any source, and the header among a sheet's first rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hyperagents.core.parameters import show
-from hyperagents.io.column import Column, to_arrow
+from hyperagents.io.column import TEXT, Column, to_arrow
 from hyperagents.io.names import count_known
 from hyperagents.io.options import Options
 from hyperagents.io.times import looks_like_time
@@ -35,23 +37,27 @@ class Table:
 
     @classmethod
     def of_sheet(
-        cls, source: str, header: Sequence[str], body: pd.DataFrame, separator: str | None = None
+        cls,
+        source: str,
+        header: Sequence[str],
+        cells: pa.Table,
+        above: int,
+        separator: str | None = None,
     ) -> "Table":
-        """From the text cells under a header. Blank rows and columns with no name are left out."""
-        blank = np.arange(len(body))
-        for position in range(body.shape[1]):
-            blank = blank[body.iloc[:, position].to_numpy()[blank] == ""]
-        if len(blank):
-            body = body.drop(body.index[blank])
-        names = [name.strip() for name in header]
-        for position in range(len(names), body.shape[1]):
-            if (filled := body.iloc[:, position].to_numpy() != "").any():
-                raise too_many_cells(source, body.index[filled.argmax()])
-        last = [cell.strip().casefold().rstrip(":") for cell in body.iloc[-1:].to_numpy().flat]
-        if "" in last[: len(names)] and last[0] in ("total", "totals", "grand total", "sum"):
-            raise ValueError(f"{source}, row {body.index[-1]}: Remove this row of totals.")
+        """From a sheet's cells as text. Blank rows and columns with no name are left out."""
+        cells, names = cells.slice(above), [name.strip() for name in header]
+        rows = np.arange(len(cells)) + above + 1
+        filled = [pc.not_equal(pc.utf8_trim_whitespace(c), "").to_numpy() for c in cells.columns]
+        if separator and (is_long := np.any(filled[len(names) :], axis=0)).any():
+            raise too_many_cells(source, rows[np.argmax(is_long)])
+        if not (has_values := np.any(filled, axis=0)).all():
+            cells, rows = cells.filter(has_values), rows[has_values]
         kept = [position for position, name in enumerate(names) if name]
-        frame = body.iloc[:, kept].set_axis([names[position] for position in kept], axis=1)
+        frame = cells.select(kept).to_pandas(types_mapper=pd.ArrowDtype)
+        frame.index, frame.columns = rows, [names[position] for position in kept]
+        last = [cell.strip().casefold().rstrip(":") for cell in frame.iloc[-1:].to_numpy().flat]
+        if "" in last and last[0] in ("total", "totals", "grand total", "sum"):
+            raise ValueError(f"{source}, row {rows[-1]}: Remove this row of totals.")
         return cls(source, frame, separator, typed_in=True)
 
     @property
@@ -63,6 +69,22 @@ class Table:
             raise self.error(f"Two columns are called {show(name)}.")
         values, rows = to_arrow(self.frame[name]), self.frame.index.to_numpy()
         return Column(self.source, name, values, rows, self.separator, self.typed_in)
+
+    def with_clock_times(self) -> "Table":
+        """Join the columns `date` and `time` into one, if the second holds times of day."""
+        by_case = {name.casefold(): name for name in self.names}
+        if not {"date", "time"} <= set(by_case):
+            return self
+        date, clock = (self.column(by_case[name]).as_text() for name in ("date", "time"))
+        if not clock.matches(r"^\s*\d\d?:\d\d").all():
+            return self
+        # Spreadsheets and DataFrames give a bare date a midnight.
+        day = pc.replace_substring_regex(date.values, r" 00:00:00(\.0+)?$", "")
+        parts = map(pc.utf8_trim_whitespace, (day, clock.values))
+        both = pc.binary_join_element_wise(*parts, pa.scalar(" ", TEXT))
+        frame = self.frame.drop(columns=[date.name, clock.name])
+        frame[f"{date.name} and {clock.name}"] = pd.arrays.ArrowExtensionArray(both)
+        return replace(self, frame=frame)
 
     def error(self, problem: str) -> ValueError:
         """An error that lists the columns."""
@@ -88,7 +110,7 @@ def find_header(
 
     def merit(row: int) -> tuple[int, int]:
         is_amid_data = row >= 2 and min(filled[row - 2 : row]) >= max(filled[row], 2)
-        known = 0 if is_amid_data else count_known(head[row], options.named)
+        known = 0 if is_amid_data else min(count_known(head[row], options.named), 2)
         return known, filled[row] if known else min(filled[row], 2)
 
     row = max(range(len(head)), key=merit)

@@ -1,5 +1,6 @@
 """Times from numbers and dates as people write them, and dates back from times."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -143,12 +144,14 @@ def _parse(texts: NDArray[np.object_], date_format: str) -> NDArray[np.datetime6
 
 def _formats(samples: list[str]) -> Iterator[str]:
     """The formats that some dates may be in."""
-    found = {}
+    found: dict[str, None] = {}
     for sample in samples:
+        # pandas recognises a twelve-hour clock only in the morning.
+        sample = re.sub(r"(?i)\d\d?(:[\d:.]+ ?)[AP]M", r"01\1AM", sample[:_LONGEST_DATE])
         for day_first in (True, False):
             with warnings.catch_warnings(action="ignore"):
                 try:
-                    guess = guess_datetime_format(sample[:_LONGEST_DATE], dayfirst=day_first)
+                    guess = guess_datetime_format(sample, dayfirst=day_first)
                 except (ValueError, ArithmeticError):
                     continue
             # Nobody writes the day between year and month, or after the month and a point.

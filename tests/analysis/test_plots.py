@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import hyperagents as ha
@@ -54,3 +55,13 @@ def test_tiny_histories_draw(rule, events):
 def test_a_huge_snapshot_is_refused():
     with pytest.raises(ValueError, match="too many to draw"):
         ha.plot_snapshot(grown("M_RR", 1000).history)
+
+
+def test_a_snapshot_shows_ids_as_they_are_spelt_and_older_hyperedges_darker():
+    groups = {"id": ["z", "a"], "members": [r"007;NA;$\no{$", "007"], "time": [1, 2]}
+    ax = ha.plot_snapshot(history := ha.read(pd.DataFrame(groups)))
+    ax.figure.canvas.draw()
+    assert {text.get_text() for text in ax.texts} == {"007", "NA", r"$\no{$"}
+    brightness = ax.collections[0].get_edgecolors()[:, :3].sum(axis=1)
+    by_id = dict(zip(history.to_hypernetx().edges, brightness, strict=True))
+    assert by_id["z"] < by_id["a"]

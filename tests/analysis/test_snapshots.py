@@ -1,5 +1,6 @@
 import itertools
 
+import pandas as pd
 import pytest
 from support.checks import members_of
 
@@ -74,3 +75,13 @@ def test_refusals():
         grown("C_PP", 20_000).to_networkx("line")
     with pytest.raises(ValueError, match="Did you mean 'clique'"):
         grown("C_PP").to_networkx("cliques")
+
+
+def test_snapshots_keep_the_spelling_of_ids():
+    history = ha.read(pd.DataFrame({"id": ["NA", "01"], "members": ["007;7", "7"], "t": [1, 2]}))
+    snapshot = history.to_hypernetx()
+    assert snapshot.incidence_dict == {"NA": ["007", "7"], "01": ["7"]}
+    assert (snapshot.edges["NA"].born, snapshot.edges["01"].born) == (1, 2)
+    assert list(history.to_networkx("clique").edges) == [("007", "7")]
+    assert list(history.to_networkx("line").edges) == [("NA", "01")]
+    assert history.to_networkx().has_edge(("node", "007"), ("hyperedge", "NA"))
