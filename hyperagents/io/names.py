@@ -42,7 +42,8 @@ def candidates(role: str, names: Iterable[str], named: Mapping[str, str]) -> lis
         return exact or [name for name in names if _same(name, named[role])]
     free = (name for name in names if not any(_same(name, taken) for taken in named.values()))
     ranked = [(rank, name) for name in free if (rank := _rank(role, name)) is not None]
-    return [name for rank, name in ranked if rank == min(ranked)[0]]
+    best = min((rank for rank, _ in ranked), default=0)
+    return [name for rank, name in ranked if rank == best]
 
 
 def count_known(names: Iterable[str], named: Mapping[str, str]) -> int:

@@ -34,11 +34,10 @@ def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:
     content, source = pa.BufferReader(read_bytes(path, options)), path.name
     with damage_reported(source, "Parquet"):
         about = pq.read_metadata(content)
-        groups = [about.row_group(n) for n in range(about.num_row_groups)]
-        parts = [group.column(n) for group in groups for n in range(about.num_columns)]
+        # Don't ask a row group about its columns: on a damaged file, Arrow aborts the process.
+        unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
     check_shape(source, about.num_rows, about.num_columns, options)
-    check_shape(source, sum(part.num_values for part in parts), 1, options)
-    check_size(source, sum(part.total_uncompressed_size for part in parts), options)
+    check_size(source, unpacked, options)
     with damage_reported(source, "Parquet"):
         texts = [f.name for f in about.schema.to_arrow_schema() if f.type in (pa.string(), TEXT)]
         file = pq.ParquetFile(content, read_dictionary=texts, page_checksum_verification=True)

@@ -22,9 +22,11 @@ def write_csv(table: pd.DataFrame, path: str | PathLike[str]) -> None:
     safe, quote_text = table.rename(columns=_guarded), False
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind in "OU":
-            cells = [_guarded(cell) for cell in safe.iloc[:, position].tolist()]
-            quote_text |= any(isinstance(cell, str) and _needs_quotes(cell) for cell in cells)
-            safe.isetitem(position, pd.Series(cells, safe.index, object))
+            cells = safe.iloc[:, position].tolist()
+            texts = {cell for cell in cells if isinstance(cell, str)}
+            quote_text |= any(map(_needs_quotes, texts))
+            if any(map(_starts_like_formula, texts)):
+                safe.isetitem(position, pd.Series(map(_guarded, cells), safe.index, object))
     quoting = csv.QUOTE_NONNUMERIC if quote_text else csv.QUOTE_MINIMAL
     safe.to_csv(path, index=False, quoting=quoting)
 
