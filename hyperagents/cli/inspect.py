@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hyperagents.cli._reading import add_read_options, read_from
@@ -21,6 +22,9 @@ def add_to(commands: Any) -> None:
 
 
 def inspect(options: argparse.Namespace) -> None:
+    inputs = {Path(name).resolve() for name in (options.file, options.nodes) if name}
+    if options.save and Path(options.save).resolve() in inputs:
+        raise ValueError("--save would replace the data itself. Choose another name.")
     history = read_from(options)
     for label, text in (*_origin(history), *_contents(history)):
         print(f"{label:<12}{text}")

@@ -88,6 +88,8 @@ def to_arrow(cells: Any) -> pa.Array:
         values = pa.array([None if m else str(c) for c, m in zip(cells, missing, strict=True)])
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
+    if getattr(values.type, "extension_name", "") == "pandas.period":
+        values = pa.array(values.to_pandas().dt.to_timestamp())
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     is_text = values.type in (pa.string(), pa.string_view(), pa.null())

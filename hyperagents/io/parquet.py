@@ -18,6 +18,8 @@ from hyperagents.io.options import Options
 from hyperagents.io.records import Records
 from hyperagents.io.table import Table
 
+_NAMELESS_INDEX = "__index_level_0__"  # pandas' row numbers, unless they are dates
+
 
 def write_parquet(history: History, path: Path) -> None:
     frame, json_ids = log_table(history), []
@@ -47,7 +49,8 @@ def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:
     with damage_reported(source, "Parquet"):
         frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
         found = json.loads((about.metadata or {}).get(KEY.encode(), "null"))
-    frame = frame.drop(columns="__index_level_0__", errors="ignore")  # pandas' nameless index
+    if _NAMELESS_INDEX in frame and frame[_NAMELESS_INDEX].dtype.kind != "M":
+        frame = frame.drop(columns=_NAMELESS_INDEX)
     return Table.of_frame(source, frame), None if found is None else parse_header(source, found)
 
 

@@ -29,7 +29,8 @@ class Table:
 
     @classmethod
     def of_frame(cls, source: str, frame: pd.DataFrame) -> "Table":
-        if any(name is not None and name not in frame for name in frame.index.names):
+        has_dates = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex)
+        if any((name or has_dates) and name not in frame for name in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
         names = [str(name).strip() for name in frame.columns]
         frame = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))

@@ -22,6 +22,8 @@ def test_inspect_says_how_a_file_is_read_and_converts_it(tmp_path, capsys):
     assert "largest 2 (id '007')" in out
     assert err == "hyperagents: songs.csv: Repeated incidences (1) are merged with the first.\n"
     assert ha.read(copy).degrees().tolist() == [2]
+    assert main(["inspect", str(path), *options[:-1], str(path)]) == 2
+    assert "mood" in path.read_text()
 
 
 def test_a_bad_file_gets_a_message(tmp_path, capsys):

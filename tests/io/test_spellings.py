@@ -68,6 +68,13 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     assert ha.read(path, sheet="cases").n_events == 1
 
 
+def test_dates_in_a_nameless_index_are_not_overlooked():
+    frame = pd.DataFrame({"i": [1], "j": [2]}, pd.to_datetime(["2020-01-31"]))
+    with pytest.raises(ValueError, match="If 'index' or another column holds the times"):
+        ha.read(frame)
+    assert ha.read(frame, time="index").times.tolist() == [days(2020, 1, 31)]
+
+
 def test_spellings_that_look_alike_are_one_id(tmp_path):
     history = read_text(tmp_path, "edge,node\na,Zoe\u0308 A\nb,Zoë\xa0A\n")
     assert (history.node_ids.tolist(), history.degrees().tolist()) == (["Zoe\u0308 A"], [2])
@@ -87,6 +94,7 @@ def test_spellings_that_look_alike_are_one_id(tmp_path):
         ("1861-02-03T00:00:00Z", "2020-05-31T02:00:00+02:00"),
         ("1861-02-03", "2020-05-31 00:00"),
         ("2/3/1861 12:00 AM", "5/31/2020 12:00 AM"),
+        pd.PeriodIndex(["1861-02-03", "2020-05-31"], freq="D"),
         (datetime.date(1861, 2, 3), datetime.date(2020, 5, 31)),
         pd.to_datetime(["1861-02-03", "2020-05-31"], utc=True).tz_convert("Asia/Tokyo"),
     ],
