@@ -38,13 +38,16 @@ class Hawkes(Arrivals):
     def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
         return _draw(out, time, excitation, self.mu, self.K, self.beta, rng)
 
+    def excitation(self, at: float, times: Floats) -> float:
+        return self.K * float(np.exp(-self.beta * (at - times)).sum())
+
     def _intensity(self, at: Floats, times: Floats) -> Floats:
         earlier = np.searchsorted(times, at, side="left")
         excited = earlier > 0
         latest = earlier[excited] - 1
         fading = np.exp(-self.beta * (at[excited] - times[latest]))
         intensity = np.full_like(at, self.mu)
-        intensity[excited] += self.K * _faded_counts(times, self.beta)[latest] * fading
+        intensity[excited] += self.K * faded_counts(times, self.beta)[latest] * fading
         return intensity
 
     def _expected_count(self, until: float) -> float:
@@ -76,7 +79,7 @@ def _draw(
 
 
 @compiled
-def _faded_counts(times: Floats, beta: float) -> Floats:
+def faded_counts(times: Floats, beta: float) -> Floats:
     """Σ exp(−beta·(t_j − t_i)) over i ≤ j, for each event j."""
     sums = np.ones(len(times))
     for event in range(1, len(times)):

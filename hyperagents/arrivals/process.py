@@ -42,6 +42,10 @@ class Arrivals(Settings, ABC):
         """The mean number of events that one event sets off directly."""
         return 0.0
 
+    def excitation(self, at: float, times: Floats) -> float:
+        """What `draw` needs to go on at a time, after these events in time order."""
+        return 0.0
+
     def intensity(self, at: ArrayLike, times: ArrayLike = ()) -> Floats:
         """The rate of events at the moments `at`, given the events strictly before each."""
         moments, events = np.asarray(at, float), np.sort(np.asarray(times, float), axis=None)
@@ -60,13 +64,18 @@ class Arrivals(Settings, ABC):
         until: float | None = None,
         rng: streams.Seed = None,
         budget: Budget | None = None,
+        excitation: float = 0.0,
     ) -> Floats:
-        """Event times alone. They equal those of a `GrowthModel` with the same `rng`."""
+        """Event times alone. They equal those of a `GrowthModel` with the same `rng`.
+
+        `excitation` is what earlier events still add to the rate at time 0.
+        """
+        excitation = Parameter().check("excitation", excitation)
         stop, budget = Stop(events, until), budget or Budget()
         generator = streams.stream(streams.as_seed(rng), streams.ARRIVALS)
         # One time past the budget tells whether the run would have passed it.
         wanted = budget.most_events(stop) + (stop.events is None)
-        times, drawn, time, excitation = np.zeros(0), 0, 0.0, 0.0
+        times, drawn, time = np.zeros(0), 0, 0.0
         while drawn < wanted and time <= stop.last_time:
             end = min(wanted, drawn + next_block(drawn))
             if end > len(times):

@@ -22,7 +22,7 @@ class Steps(Arrivals):
     kind = "steps"
 
     def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
-        np.add(np.arange(1.0, len(out) + 1), time, out=out)
+        np.add(np.arange(1.0, len(out) + 1), math.floor(time), out=out)
         return 0.0
 
     def _intensity(self, at: Floats, times: Floats) -> Floats:

@@ -7,10 +7,12 @@ import numpy as np
 
 from hyperagents.arrivals.process import Arrivals, next_block
 from hyperagents.core import streams
+from hyperagents.core.history import History
 from hyperagents.core.limits import MOST_ROWS, Budget, BudgetError
 from hyperagents.core.log import EVENTS, NODES, Log, log_lengths, new_log
 from hyperagents.core.tables import Capacity, bytes_for, resized
 from hyperagents.model.interrupts import interrupts_held
+from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
 from hyperagents.rules.mechanism import has_room
 
@@ -20,16 +22,19 @@ _SMALLEST_CAPACITY = 2048
 class Engine:
     """Applies a rule's built-in steps at the times of an arrival process. It knows no agents."""
 
-    def __init__(self, rule: Rule, arrivals: Arrivals, seed: int, budget: Budget) -> None:
+    def __init__(
+        self, rule: Rule, arrivals: Arrivals, seed: int, budget: Budget, start: History | None
+    ) -> None:
         self.rule, self.arrivals, self.budget = rule, arrivals, budget
-        self.log: Log = new_log(rule.starting_hyperedges)
+        self.log: Log = new_log(rule.starting_hyperedges) if start is None else log_of(start)
         self.capacity = Capacity(*self.log.counts.tolist())
         self.rng = streams.stream(seed, streams.STRUCTURE)
         self.state = resized(rule.new_state(self.rng), rule.state_lengths(self.capacity))
         self.other_bytes = 0  # what agents take from the same budget
         self._arrival_rng = streams.stream(seed, streams.ARRIVALS)
-        self._timed = 0  # the last event whose time is drawn
-        self._excitation = 0.0
+        self.start_time = 0.0 if start is None else start.end
+        self._timed = self.events  # the last event whose time is drawn
+        self._excitation = 0.0 if start is None else arrivals.excitation(start.end, start.times)
         self._loop: Callable[[int], int] | None = None
 
     @property
@@ -84,7 +89,8 @@ class Engine:
     def _draw_times(self) -> None:
         self._reserve(Capacity(self._timed + 1, 0, 0, 0), f"Growing past event {self.events:,}")
         last = min(self._timed + next_block(self._timed), self.capacity.events)
-        ahead, now = self.log.times[self._timed + 1 : last + 1], self.log.times[self._timed]
+        ahead = self.log.times[self._timed + 1 : last + 1]
+        now = max(self.log.times[self._timed], self.start_time)
         self.arrivals.draw(ahead[:0], now, 0.0, self._arrival_rng)  # Ctrl-C may stop a compilation
         with interrupts_held():
             self._excitation = self.arrivals.draw(ahead, now, self._excitation, self._arrival_rng)

@@ -18,6 +18,7 @@ from hyperagents.model.engine import Engine
 from hyperagents.model.mesa_bridge import LazyModel, filled_collector
 from hyperagents.model.population import Population
 from hyperagents.model.scheduler import Scheduler
+from hyperagents.model.start import SignedStop, Start, as_history, continued
 from hyperagents.rules import RULES, Rule
 from hyperagents.version import __version__
 
@@ -37,6 +38,10 @@ class GrowthModel(LazyModel):
         When events happen. The default is `Steps()`.
     rng
         The seed. Without one a fresh seed is drawn; `model.seed` replays the run.
+    start
+        What to grow from, in place of the rule's own beginning. A `History` goes on from its
+        `end`, with its ages and its Hawkes excitation. A hypergraph becomes event 0, at time 0:
+        give the members of each hyperedge as a list or a dict, or a HyperNetX hypergraph.
     node_class, hyperedge_class
         Your subclasses of `NodeAgent` and `HyperedgeAgent`. Their agents are made at birth.
     step_interval
@@ -62,6 +67,7 @@ class GrowthModel(LazyModel):
         arrivals: Arrivals | None = None,
         *,
         rng: Seed = None,
+        start: Start | None = None,
         node_class: type[NodeAgent] = NodeAgent,
         hyperedge_class: type[HyperedgeAgent] = HyperedgeAgent,
         step_interval: float | None = None,
@@ -83,18 +89,21 @@ class GrowthModel(LazyModel):
         self.seed = as_seed(rng)
         super().__init__(self.seed)
 
-        self.engine = Engine(rule, arrivals or Steps(), self.seed, _checked(budget or Budget()))
+        self._start = None if start is None else as_history(start, rule)
+        budget = _checked(budget or Budget())
+        self.engine = Engine(rule, arrivals or Steps(), self.seed, budget, self._start)
         self.population = Population(self, self.engine, node_class, hyperedge_class)
         rosters = (self.population.nodes, self.population.hyperedges)
         if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
             step_interval = step_interval or 1.0
         self.scheduler = Scheduler(self, step_interval, self._defines("on_event"))
+        self._start_clock()
 
         reporters = (model_reporters, agent_reporters, agenttype_reporters)
         self._collects = any(reporters)
         self._collector = mesa.DataCollector(*reporters) if self._collects else None
         self._next_collection = 0
-        self._events_by_step = array("i", [0])
+        self._events_by_step = array("i", [self.n_events])
         self._totals_collector: tuple[int, Any] = (0, None)
 
     def step(self) -> None:
@@ -114,7 +123,7 @@ class GrowthModel(LazyModel):
         called between stretches of events. After a `BudgetError` or Ctrl-C the model stands
         between two events and can grow on.
         """
-        stop = Stop(events, until)
+        stop = (Stop if self.clock >= 0 else SignedStop)(events, until)
         self._ensure_begun()
         counted = None
         try:
@@ -140,7 +149,8 @@ class GrowthModel(LazyModel):
         """All that has happened so far. It costs nothing to take, and later growth leaves it be."""
         settings = {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
         metadata = {"version": __version__, "seed": self.seed, **settings}
-        return History.of_log(self.engine.log, self.clock, metadata)
+        history = History.of_log(self.engine.log, self.clock, metadata)
+        return history if self._start is None else continued(self._start, history)
 
     @property
     def nodes(self) -> AgentSet:
@@ -216,6 +226,12 @@ class GrowthModel(LazyModel):
     @datacollector.setter
     def datacollector(self, collector: mesa.DataCollector) -> None:
         self._collector, self._collects = collector, False
+
+    def _start_clock(self) -> None:
+        scheduler, time = self.scheduler, self.engine.start_time
+        scheduler._time = time
+        if scheduler._interval:
+            scheduler._agent_steps = int(time * scheduler._interval[1] // scheduler._interval[0])
 
     def _begin(self) -> None:
         if self.scheduler.needs_agents:

@@ -39,6 +39,12 @@ def delta_parameter() -> Any:
 
 
 @jitable
+def most_of_poisson(mean: float) -> int:
+    """A Poisson draw passes this with probability below 1e-300."""
+    return int(mean + 40 * math.sqrt(mean)) + 512
+
+
+@jitable
 def open_with_node(log: Log, weights: AgeingWeights, rng: Generator) -> None:
     update_weights(weights, log)
     add_node(log)
@@ -114,8 +120,7 @@ def old_members(log: Log, state: BipartiteState, rng: Generator) -> None:
 
 @jitable
 def room_for_members(log: Log, state: BipartiteState) -> tuple[int, int, int]:
-    # A Poisson draw passes this with probability below 1e-300.
-    most_new = int(state.lambda_new + 40 * math.sqrt(state.lambda_new)) + 512
+    most_new = most_of_poisson(state.lambda_new)
     return most_new, 1, most_new + MOST_DRAWN
 
 

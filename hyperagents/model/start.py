@@ -1,0 +1,90 @@
+"""Growth that starts from a given history or hypergraph."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from hyperagents.core.history import History, Labels
+from hyperagents.core.limits import Stop
+from hyperagents.core.log import Log, new_log
+from hyperagents.core.parameters import LARGEST, parameter, show
+from hyperagents.rules import Rule
+
+Start: TypeAlias = History | Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]]
+
+
+@dataclass(frozen=True)
+class SignedStop(Stop):
+    """The stop of a run whose clock is below 0, as it is for dates before 1970."""
+
+    until: float | None = parameter("the model time to reach", default=None, minimum=-LARGEST)
+
+
+def as_history(start: Start, rule: Rule) -> History:
+    history = start if isinstance(start, History) else _of_hypergraph(start)
+    if rule.starting_hyperedges and not history.n_incidences:
+        raise ValueError("start has no hyperedge with a member, and this rule must choose one.")
+    return history
+
+
+def log_of(history: History) -> Log:
+    """A log that holds a copy of the history, ready for the next event."""
+    counts = (history.n_events, history.n_nodes, history.n_hyperedges, history.n_incidences)
+    ids: list[Any] = [np.array(getattr(history, name), np.int32) for name in Log._fields[2:]]
+    return Log(np.array(counts, np.int64), np.array(history.event_times, float), *ids)
+
+
+def continued(start: History, grown: History) -> History:
+    """Give the grown history the ids and the calendar of its start."""
+    calendar = {"dated": True} if start.metadata.get("dated") else {}
+    return replace(
+        grown,
+        metadata={**grown.metadata, **calendar, "given_events": start.n_events},
+        node_ids=_extended(start.node_ids, grown.n_nodes),
+        hyperedge_ids=_extended(start.hyperedge_ids, grown.n_hyperedges),
+    )
+
+
+def _of_hypergraph(hypergraph: Any) -> History:
+    hypergraph = getattr(hypergraph, "incidence_dict", hypergraph)  # as HyperNetX has it
+    is_named = isinstance(hypergraph, Mapping)
+    numbers: dict[Hashable, int] = {}
+    try:
+        groups = list(hypergraph.values() if is_named else hypergraph)
+        if any(isinstance(group, str | bytes) for group in groups):
+            raise TypeError
+        hyperedges = [
+            [numbers.setdefault(node, len(numbers)) for node in _in_order(group)]
+            for group in groups
+        ]
+    except TypeError:
+        raise ValueError(
+            f"start = {show(hypergraph)} is not a History or a list of hyperedges, such as "
+            "[[0, 1], [1, 2, 3]]. For a file, pass ha.read(path)."
+        ) from None
+    history = History.of_log(new_log(hyperedges), 0.0, {})
+    names = _labels(hypergraph) if is_named else None
+    return replace(history, node_ids=_labels(numbers), hyperedge_ids=names)
+
+
+def _in_order(group: Iterable[Hashable]) -> Iterable[Hashable]:
+    """Each member once. A set's own order changes between processes, and a seed's result too."""
+    return sorted(group, key=repr) if isinstance(group, set | frozenset) else dict.fromkeys(group)
+
+
+def _labels(names: Iterable[Hashable]) -> Labels | None:
+    """None where the names are the numbers that they would get anyway."""
+    labels = np.fromiter(names, object)
+    return None if labels.tolist() == list(range(len(labels))) else labels
+
+
+def _extended(ids: Labels | None, total: int) -> Labels | None:
+    """The given ids, then "new 7" and so on by number in birth order."""
+    if ids is None or len(ids) == total:
+        return ids
+    prefix, taken = "new ", set(ids.tolist())
+    while not taken.isdisjoint(new := [f"{prefix}{n}" for n in range(len(ids), total)]):
+        prefix += "new "
+    return np.concatenate([ids.astype(object), np.array(new, object)])
