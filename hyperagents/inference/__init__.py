@@ -1,0 +1,1 @@
+"""Likelihoods, fits and their checks, all from a `History`."""

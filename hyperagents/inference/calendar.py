@@ -1,0 +1,57 @@
+"""Times and durations as people write them. A dated history counts days from 1970-01-01 UTC."""
+
+import datetime
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hyperagents.core.parameters import LARGEST, Parameter, show
+from hyperagents.core.tables import Floats
+
+DAYS_IN = {
+    "year": 365.2425,
+    "month": 365.2425 / 12,
+    "week": 7.0,
+    "day": 1.0,
+    "hour": 1 / 24,
+    "minute": 1 / 1440,
+    "second": 1 / 86_400,
+    "millisecond": 1 / 86_400_000,
+}
+_EPOCH = np.datetime64(0, "s")
+
+
+def as_days(dates: Any) -> Floats:
+    """From dates, or from their ISO spelling."""
+    stamps = pd.DatetimeIndex(pd.to_datetime(dates, utc=True, format="ISO8601")).tz_localize(None)
+    return (stamps.to_numpy().astype("datetime64[us]") - _EPOCH) / np.timedelta64(1, "D")
+
+
+def as_time(key: str, moment: Any, is_dated: bool) -> float:
+    """A user's moment on the clock of a history."""
+    if not is_dated or isinstance(moment, numbers.Real):
+        return Parameter(minimum=-LARGEST).check(key, moment)
+    try:
+        if isinstance(moment, str | datetime.date | np.datetime64):
+            return Parameter(minimum=-LARGEST).check(key, as_days([moment])[0])
+    except ValueError:
+        pass
+    raise ValueError(f"{key} = {show(moment)} is not a date, such as '2001-05-31'.")
+
+
+def show_time(time: float, is_dated: bool) -> str:
+    if not is_dated:
+        return f"{time:.14g}" if abs(time) >= 1e6 else f"{time:.6g}"
+    stamp = str(_EPOCH + np.timedelta64(round(time * 86_400), "s"))
+    return stamp.replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
+
+
+def show_duration(duration: float, is_dated: bool) -> str:
+    """Such as "2.5 months", or a bare number in the data's own unit."""
+    if not is_dated:
+        return f"{float(f'{duration:.3g}'):,.12g} time unit" + "s" * (f"{duration:.3g}" != "1")
+    unit = next((unit for unit, days in DAYS_IN.items() if duration > 0.9995 * days), "millisecond")
+    count = f"{float(f'{duration / DAYS_IN[unit]:.3g}'):,g}"
+    return f"{count} {unit}" + "s" * (count != "1")
