@@ -55,28 +55,27 @@ class Checks:
         return {name: t for name, t in vars(self).items() if isinstance(t, pd.DataFrame)}
 
     @property
-    def verdicts(self) -> list[str]:
+    def verdicts(self) -> dict[str, str]:
         """A sentence for each check."""
-        lines = []
+        sentences = {}
         if self.ks_p_value is not None:
             verdict = "don't follow" if self.ks_p_value < 0.05 else "are consistent with"
             p = f"p = {self.ks_p_value:.2g}" if self.ks_p_value > 1e-10 else "p < 1e-10"
-            lines.append(
+            sentences["rescaled_gaps"] = (
                 f"The gaps between events {verdict} the fitted arrivals "
                 f"(KS distance {self.ks_distance:.3g}, {p})."
             )
         for name, table in self.tables.items():
-            known = table.dropna()
-            if len(known) > 1:
-                inside = known["observed"].between(known["low"], known["high"]).sum()
-                lines.append(
-                    f"{name.replace('_', ' ').capitalize()}: {inside} of {len(known)} bins lie in "
+            if len(table) > 1:
+                inside = table["observed"].between(table["low"], table["high"]).sum()
+                sentences[name] = (
+                    f"{name.replace('_', ' ').capitalize()}: {inside} of {len(table)} bins lie in "
                     "the simulated band."
                 )
-        return lines
+        return sentences
 
     def __repr__(self) -> str:
-        return "\n".join(self.verdicts)
+        return "\n".join(self.verdicts.values())
 
 
 def run_checks(

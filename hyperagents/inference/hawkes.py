@@ -77,7 +77,7 @@ class HawkesLikelihood(Likelihood):
         if not len(lags):
             return 0.0, 0.0, 0.0
         decays = np.exp(-beta * lags)
-        return decays.sum(), -decays @ lags, decays @ lags**2
+        return float(decays.sum()), -float(decays @ lags), float(decays @ lags**2)
 
     def _evaluate(self, values: Values) -> tuple[float, Slope]:
         mu, K, beta = key = tuple(float(values[name]) for name in self.axes)

@@ -49,7 +49,8 @@ def check_pattern(history: History, first: int, kind: str, fixed: Values) -> Non
             f"The rule {takers} takes it." if takers else "No rule takes it: fit arrivals only."
         )
         raise ValueError(
-            f"The data doesn't follow the rule {kind!r}, where {PATTERNS[kind]}. {offences} {advice}"
+            f"The data doesn't follow the rule {kind!r}, where {PATTERNS[kind]}. "
+            f"{offences} {advice}"
         )
     for name, fault in (
         ("lambda_new", ("adds a node", added.nodes > 0)),

@@ -95,7 +95,7 @@ class _Tail:
         around = [self._log_zeta(self.alpha + shift) for shift in (-step, 0, step)]
         return PowerLawFit(
             alpha=float(self.alpha),
-            stderr=step / math.sqrt(self.size * np.diff(around, 2)[0]),
+            stderr=float(step / math.sqrt(self.size * np.diff(around, 2)[0])),
             xmin=int(self.xmin),
             n_tail=int(self.size),
             ks_distance=self.ks_distance,

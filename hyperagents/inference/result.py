@@ -106,8 +106,10 @@ class Fit:
         if "K" not in self.params:
             return None
         K, beta = (self.intervals.get(name, (self.params[name],) * 2) for name in ("K", "beta"))
-        if "K" in self.fixed or "beta" in self.fixed or K == (0, math.inf):
-            return K[0] / beta[1], K[1] / beta[0] if beta[0] else math.inf if K[1] else 0.0
+        if beta[0] == 0 and (K[0] == 0 or "K" in self.fixed):
+            return K[0] / beta[1], math.inf if K[1] else 0.0
+        if "K" in self.fixed or "beta" in self.fixed:
+            return K[0] / beta[1], K[1] / beta[0]
         surface = self._peaks[0][0].surface
         by_ratio = ByBranchingRatio(surface.likelihood)
         free = ["ratio" if name == "K" else name for name in surface.free]
@@ -152,12 +154,18 @@ class Fit:
         return forecast(self.observed, self.rule, self.arrivals, events, until, rng)
 
     def save(
-        self, folder: str | Path, *, title: str = "Fit", checks: checks.Checks | None = None
+        self,
+        folder: str | Path,
+        *,
+        title: str = "A fitted model",
+        checks: checks.Checks | None = None,
+        overwrite: bool = False,
     ) -> None:
         """Write report.html, fit.json and scenario.toml. The checks default to `self.check()`."""
-        from hyperagents.inference.outputs import save  # matplotlib is slow to import
+        from hyperagents.inference import outputs  # Matplotlib is slow to import
 
-        save(self, checks or self.check(), Path(folder), title)
+        outputs.check_unused(Path(folder), () if overwrite else outputs.FILES)
+        outputs.save(self, checks or self.check(), Path(folder), title)
 
     def __repr__(self) -> str:
         return account.summary(self)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.history import History
+from hyperagents.core.history import History, events_of
 from hyperagents.core.jit import compiled
 from hyperagents.core.tables import Floats, Ids, Integers
 from hyperagents.inference.resolution import Resolution
@@ -18,8 +18,8 @@ def spread(history: History, resolution: Resolution, rng: Generator) -> History:
     """
     widths, uniforms = resolution.widths(history.times), rng.random(history.n_events)
     by_birth = (
-        _owning_events(history.nodes_after)[history.node_of],
-        _owning_events(history.hyperedges_after)[history.hyperedge_of],
+        events_of(history.nodes_after)[history.node_of],
+        events_of(history.hyperedges_after)[history.hyperedge_of],
     )
     places = _places(history.event_times, widths, uniforms, history.incidences_after, *by_birth)
     # Waiting for another event delays a place, so the times are sorted apart from the events.
@@ -77,7 +77,3 @@ def _regrouped(totals: Ids, order: Integers) -> tuple[Integers, Ids]:
     new_totals = added.cumsum()
     former = np.arange(totals[-1]) + np.repeat(totals[order] - new_totals, added)
     return former, new_totals.astype(np.int32)
-
-
-def _owning_events(totals: Ids) -> Integers:
-    return np.repeat(np.arange(len(totals)), np.diff(totals, prepend=0))

@@ -1,0 +1,107 @@
+"""`hyperagents fit`"""
+
+import argparse
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hyperagents.cli._reading import add_read_options, read_from
+
+if TYPE_CHECKING:
+    from hyperagents.core.history import History
+
+_FORECAST_FILE = "forecast.hif.json"
+
+
+def add_to(commands: Any) -> None:
+    summary = "fit arrivals and a rule to a data file, and write a report"
+    parser = commands.add_parser("fit", help=summary, description=summary)
+    add = parser.add_argument
+    add("--rule", metavar="NAME", help="ba, teams, ba_bip or none (default: the first that can)")
+    add("--arrivals", default="hawkes", metavar="NAME", help="hawkes (default), poisson or none")
+    add("--start", type=_number_or_text, metavar="TIME", help="a number or a date")
+    add("--end", type=_number_or_text, metavar="TIME", help="default: the last event")
+    for flag, purpose in (("--fix", "hold a parameter"), ("--initial", "search from here too")):
+        add(flag, type=_setting, action="append", default=[], metavar="NAME=VALUE", help=purpose)
+    add("--free", action="append", default=[], metavar="NAME", help="fit delta too")
+    add("--resolution", type=_number_or_text, metavar="STEP", help="a number, or a unit of dates")
+    add("--level", type=float, default=0.95, help="of the intervals (default: 0.95)")
+    add("--seed", type=int, default=0, help="of spreading, checks and forecast (default: 0)")
+    add("--replicates", type=int, metavar="N", help="the histories simulated for the checks")
+    add("--forecast", type=_number_or_text, metavar="TIME", help="grow the data on to this time")
+    add("--out", type=Path, metavar="DIR", help="default: a new folder, results/FILE-fit")
+    add("--overwrite", action="store_true", help="replace the results that DIR holds")
+    add_read_options(parser)
+    parser.set_defaults(command=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from hyperagents.inference.checks import REPLICATES
+    from hyperagents.inference.fitting import fit
+    from hyperagents.inference.outputs import FILES, check_unused
+
+    name = Path(options.file).absolute().name
+    out = options.out or _new_folder(name.partition(".")[0], options.overwrite)
+    files = [*FILES, *[_FORECAST_FILE] * (options.forecast is not None)]
+    check_unused(out, () if options.overwrite else files)
+    history = read_from(options)
+    fitted = fit(
+        history,
+        _or_none(options.rule) if options.rule else _natural_rule(history),
+        _or_none(options.arrivals),
+        start=options.start,
+        end=options.end,
+        fixed=dict(options.fix),
+        free=options.free,
+        initial=dict(options.initial),
+        resolution=options.resolution,
+        level=options.level,
+        rng=options.seed,
+    )
+    print(fitted, end="\n\n", flush=True)
+    replicates = REPLICATES if options.replicates is None else options.replicates
+    checks = fitted.check(replicates, rng=options.seed)
+    print(checks, end="\n\n", flush=True)
+    fitted.save(out, title=f"A fit to {name}", checks=checks, overwrite=True)
+    print(f"Wrote {out / files[0]}, and beside it {' and '.join(FILES[1:])}")
+    if options.forecast is not None:
+        future = fitted.forecast(until=options.forecast, rng=options.seed)
+        future.save(out / _FORECAST_FILE)
+        more = future.n_events - fitted.history.n_events
+        print(f"Wrote {out / _FORECAST_FILE}, with {more:,} more events")
+
+
+def _natural_rule(history: "History") -> str | None:
+    from hyperagents.inference.patterns import rules_for
+
+    rules = rules_for(history)
+    if len(rules) > 1:
+        print(f"Fitting the rule {rules[0]}. --rule {rules[1]} takes this data too.\n")
+    elif not rules and history.n_events and history.n_nodes:
+        print("No rule takes this data, so only arrivals are fitted. Name a rule to see why.\n")
+    return rules[0] if rules else None
+
+
+def _new_folder(stem: str, may_exist: bool) -> Path:
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    folders = (Path("results", f"{stem}-fit{ending}") for ending in endings)
+    return next(folder for folder in folders if may_exist or not folder.exists())
+
+
+def _or_none(name: str) -> str | None:
+    return None if name.casefold() == "none" else name
+
+
+def _number_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip(), float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form beta=0.5") from None
