@@ -35,9 +35,11 @@ def headline(fit: "Fit") -> str:
         f"{type(fit.arrivals).__name__} arrivals" if fit.arrivals else "",
     ]
     model, is_dated = " with ".join(filter(None, parts)), fit.observed.is_dated
+    start, end = (show_time(time, is_dated) for time in (fit.start, fit.end))
+    if is_dated and fit.observed.duration > 30:
+        start, end = start.split()[0], end.split()[0]
     return (
-        f"{model[0].upper()}{model[1:]}, fitted to {fit.n_events:,} events from "
-        f"{show_time(fit.start, is_dated)} to {show_time(fit.end, is_dated)}. "
+        f"{model[0].upper()}{model[1:]}, fitted to {fit.n_events:,} events from {start} to {end}. "
         f"Rates are per {'day' if is_dated else 'unit of the times'}."
     )
 
@@ -109,7 +111,7 @@ def _on_resolution(fit: "Fit") -> Iterator[str]:
             scale = show_duration(1 / fit.params[name], fit.observed.is_dated)
             yield (
                 f"The time scale 1/{name}, {scale}, is finer than the data can show ({step}). "
-                f"It tells how times were recorded, more than how {subject} fades."
+                f"It may reflect how times were recorded, and not how {subject} fades."
             )
 
 

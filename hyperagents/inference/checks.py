@@ -33,6 +33,8 @@ class Checks:
         The fitted intensity's integral over each gap between events, and the Kolmogorov–Smirnov
         test that these are exponential with mean 1, as they are under the right process. The
         parameters come from the same data, so the p-value errs on the high side.
+    spread_share
+        The share of gaps that were 0 before tied events were spread.
     degrees, sizes
         Log-binned P(k) and P(s): a row a bin, with `observed`, and `low`, `median` and `high` of
         the simulated histories. The band holds 95% of them in each bin.
@@ -44,6 +46,7 @@ class Checks:
     rescaled_gaps: Floats | None = None
     ks_distance: float | None = None
     ks_p_value: float | None = None
+    spread_share: float = 0.0
     replicates: int = 0
     degrees: pd.DataFrame | None = None
     sizes: pd.DataFrame | None = None
@@ -65,12 +68,15 @@ class Checks:
                 f"The gaps between events {verdict} the fitted arrivals "
                 f"(KS distance {self.ks_distance:.3g}, {p})."
             )
+            if self.ks_p_value >= 0.05 and self.spread_share > 0.5:
+                sentences["rescaled_gaps"] += " That says little: most gaps come from spreading."
         for name, table in self.tables.items():
-            if len(table) > 1:
-                inside = table["observed"].between(table["low"], table["high"]).sum()
+            telling = table[(table["observed"] > 0) | (table["median"] > 0)]
+            if len(telling) > 1:
+                inside = telling["observed"].between(telling["low"], telling["high"]).sum()
                 sentences[name] = (
-                    f"{name.replace('_', ' ').capitalize()}: {inside} of {len(table)} bins lie in "
-                    "the simulated band."
+                    f"{name.replace('_', ' ').capitalize()}: the data lies in the simulated band "
+                    f"in {inside} of {len(telling)} bins."
                 )
         return sentences
 
@@ -87,7 +93,8 @@ def run_checks(
     checks = Checks()
     if arrivals is not None and len(gaps := rescaled_gaps(observed, arrivals)):
         test = stats.kstest(gaps, "expon")
-        checks = Checks(gaps, float(test.statistic), float(test.pvalue))
+        spread_share = observed.tied / observed.history.n_events
+        checks = Checks(gaps, float(test.statistic), float(test.pvalue), spread_share)
     if rule is None:
         return checks
     edges, seed = log_age_edges(observed), as_seed(rng)

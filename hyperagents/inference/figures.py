@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from scipy import stats
 
@@ -48,7 +49,7 @@ def _panels(count: int) -> tuple[Figure, list[Axes]]:
 
 
 def _plot_rate(ax: Axes, fit: Fit) -> None:
-    bins = int(np.clip(np.sqrt(fit.n_events), 1, 120))
+    bins = int(np.clip(2 * np.sqrt(fit.n_events), 1, 120))
     counts, edges = np.histogram(fit.observed.times, bins, range=(fit.start, fit.end))
     ax.stairs(counts / np.diff(edges), edges, fill=True, color="0.75", label="observed")
     name, label = ("mu", "background rate mu") if "mu" in fit.params else ("rate", "fitted rate")
@@ -94,14 +95,24 @@ def _plot_band(ax: Axes, table: pd.DataFrame, x: str, y: str, whole: bool = True
         ax.plot(middle[~seen], edge, "v", color=VERMILION, ms=5, clip_on=False, label="none seen")
     ax.set(xlabel=x, ylabel=y, yscale="log")
     ax.set_ylim(floor, 2 * np.max(shown[shown > 0], initial=1))
+    _label_plainly(ax.yaxis)
     if whole:
         ax.set_xscale("symlog", linthresh=1, linscale=0.3)
         steps = (1, 2, 5) if last.max(initial=0) < 300 else (1,)
-        ax.xaxis.set_major_locator(
-            ticker.FixedLocator([0, *np.outer(10 ** np.arange(10), steps).flat])
-        )
+        ticks = [0, *np.outer(10 ** np.arange(10), steps).flat]
+        ax.xaxis.set_major_locator(ticker.FixedLocator(ticks))
         ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
         ax.set_xlim(-0.3 if 0 in first else 0.7, 1.3 * middle.max(initial=1))
     elif len(table):
         ax.set_xscale("log")
+        _label_plainly(ax.xaxis)
     ax.legend(frameon=False, fontsize="small")
+
+
+def _label_plainly(axis: Axis) -> None:
+    """On a short logarithmic axis write 0.5 and 20, where Matplotlib crowds in powers of ten."""
+    low, high = axis.get_view_interval()
+    if high < 1000 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter(ticker.StrMethodFormatter("{x:,g}"))
+    axis.set_minor_formatter(ticker.NullFormatter())

@@ -51,7 +51,7 @@ class HawkesLikelihood(Likelihood):
         steps = math.ceil(math.log(self._fastest / slowest, _SCAN_FACTOR))
         betas = slowest * float(_SCAN_FACTOR) ** np.arange(steps + 1)
         if fixed:
-            return self._starts_by_climbing(betas, fixed)
+            return self._starts_by_climbing(np.append(betas, self.axes["beta"].highest), fixed)
         stride = max(self.n_events // _SAMPLE, 1)
         earlier = np.array([self._earlier_sums(beta)[0] for beta in betas])
         while True:

@@ -118,8 +118,8 @@ def _report(
     if checks.tables:
         _add_structure(report, fit, checks, tail)
     report.heading("Simulate it")
-    report.text("hyperagents run scenario.toml grows new histories from the fitted model.")
-    report.code(scenario)
+    report.text("The command hyperagents run scenario.toml grows new histories from this model.")
+    report.code(scenario[scenario.index("\n[rule]") + 1 :])
     return report
 
 

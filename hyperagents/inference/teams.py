@@ -24,10 +24,11 @@ class TeamsLikelihood(AgeingLikelihood):
     def __init__(self, observed: Observation) -> None:
         super().__init__(observed)
         self._new_nodes = new_nodes_likelihood(observed)
+        self._n_joins = len(self.joins.node) - int(self.joins.joins_after[observed.first - 1])
         most = {name: definition.maximum for name, definition in Teams.parameters().items()}
         self.axes = {
             "lambda_new": Axis(1.0, 1e-12, most["lambda_new"]),
-            "recruitment": Axis(1 / (self.n_events + 1), 0, most["recruitment"]),
+            "recruitment": Axis(1e-15, 1e-12 if self._n_joins else 0, most["recruitment"]),
             "alpha": Axis(1.0, 0, most["alpha"]),
             **self.axes,
         }
@@ -41,10 +42,9 @@ class TeamsLikelihood(AgeingLikelihood):
         return self._new_nodes(values) + members - recruiting * recruitment - not_empty
 
     def starts(self, fixed: Values) -> list[Values]:
-        joins = len(self.joins.node) - int(self.joins.joins_after[self.joins.first - 1])
         start = {
             "lambda_new": (self._new_nodes.n_events + 1) / self.n_events,
-            "recruitment": joins / self.n_events,
+            "recruitment": self._n_joins / self.n_events,
             "alpha": 1.0,
         }
         return self.with_best_ageing(start, fixed)

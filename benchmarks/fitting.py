@@ -1,0 +1,106 @@
+"""Fits, beside intensify, hawkesbook and a direct sum. Run: python benchmarks/fitting.py"""
+
+from unittest import mock
+
+import hawkesbook
+import intensify
+import numpy as np
+from timing import describe_machine, seconds
+
+import hyperagents as ha
+from hyperagents.inference.ba_kernel import LinksLikelihood
+from hyperagents.inference.likelihood import Values
+
+HAWKES = ha.Hawkes(mu=0.5, K=0.25, beta=0.5)
+
+
+class DirectSum:
+    """The links' log-likelihood with a term for every event and old node, in one NumPy array.
+
+    All that beta_edges leaves unchanged is computed once, outside the timing.
+    """
+
+    def __init__(self, history: ha.History, delta: float) -> None:
+        born, attraction, ages, linked = history.times, [], [], []
+        for event in range(3, history.n_events + 1):
+            old, rows = event - 1, history.incidences_after[event - 1 : event + 1]
+            attraction.append(np.bincount(history.node_of[: rows[0]], minlength=old) + delta)
+            ages.append(born[old - 1] - born[:old])  # from the newest, so that none overflows
+            linked.append(np.isin(np.arange(old), history.node_of[slice(*rows)]))
+        self.lengths = np.array([len(row) for row in ages])
+        self.firsts = self.lengths.cumsum() - self.lengths
+        self.attraction, self.ages = np.concatenate(attraction), np.concatenate(ages)
+        self.linked = np.flatnonzero(np.concatenate(linked))
+
+    def __call__(self, values: Values) -> float:
+        weights = self.attraction * np.exp(-values["beta_edges"] * self.ages)
+        p = weights / np.repeat(np.add.reduceat(weights, self.firsts), self.lengths)
+        with np.errstate(divide="ignore"):
+            terms = np.log1p(-p)
+            terms[self.linked] = np.log(p[self.linked])
+        return terms.sum()
+
+
+def grown(rule: ha.Rule, events: int) -> ha.History:
+    model = ha.GrowthModel(rule, HAWKES, rng=1)
+    model.grow(events=events)
+    return model.history
+
+
+def hawkes() -> None:
+    times = HAWKES.simulate(events=10**6, rng=1)
+    end = times[-1]
+
+    def by_intensify() -> float:
+        model = intensify.Hawkes(mu=1.0, kernel=intensify.ExponentialKernel(alpha=0.3, beta=1.0))
+        return model.fit(times, T=end).log_likelihood
+
+    def with_intervals() -> float:
+        fit = ha.fit(times, start=0)
+        return fit.intervals and fit.log_likelihood
+
+    contenders = {
+        "hyperagents, with standard errors": lambda: ha.fit(times, start=0).log_likelihood,
+        "hyperagents, with intervals too": with_intervals,
+        "intensify, with standard errors": by_intensify,
+        "hawkesbook": lambda: hawkesbook.exp_log_likelihood(
+            times, end, hawkesbook.exp_mle(times, end)
+        ),
+    }
+    print("\nHawkes arrivals, 1,000,000 events")
+    for name, fit in contenders.items():
+        height = fit()
+        print(f"  {name:<36}{seconds(fit, 3):7.3f} s   log-likelihood {height:.3f}")
+
+
+def ba_kernel(beta_edges: float) -> None:
+    rule = ha.BAKernel(beta_edges)
+    small, medium, large = (grown(rule, events) for events in (2000, 10**5, 10**6))
+    estimate = ha.fit(small, "ba").params["beta_edges"]
+    ours = seconds(lambda: ha.fit(small, "ba"), 21)
+    with mock.patch.object(LinksLikelihood, "__call__", DirectSum(small, rule.delta)):
+        direct_estimate = ha.fit(small, "ba").params["beta_edges"]
+        direct = seconds(lambda: ha.fit(small, "ba"), 3)
+    at_medium, at_large = (seconds(lambda h=h: ha.fit(h, "ba"), 3) for h in (medium, large))
+    print(f"\nThe BA kernel with beta_edges = {beta_edges:g}, and Hawkes arrivals")
+    print(
+        f"  2,000 events {1000 * ours:.2f} ms; on a direct sum {direct:.2f} s: {direct / ours:.0f}×"
+    )
+    print(f"  their estimates: {estimate:.6g} and {direct_estimate:.6g}")
+    print(
+        f"  10^5 events {at_medium:.3f} s; 10^6 events {at_large:.2f} s: {at_large / at_medium:.1f}×"
+    )
+
+
+def teams() -> None:
+    history = grown(ha.Teams(0.5, 1.5, 1.0, 0.05), 10**5)
+    ha.fit(history.at(event=100), "teams")
+    print(f"\nTeams, 10^5 events: {seconds(lambda: ha.fit(history, 'teams'), 3):.2f} s")
+
+
+if __name__ == "__main__":
+    print(describe_machine("numba", "numpy", "intensify", "hawkesbook"))
+    hawkes()
+    for ageing in (0, 0.05, 2):
+        ba_kernel(ageing)
+    teams()
