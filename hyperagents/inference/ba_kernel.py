@@ -13,7 +13,7 @@ total only grows. A light node therefore stays light until it gains a link.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,9 +27,12 @@ _LIGHT = 1 / 16
 _POWERS = 10
 _MOST_HEAVY = 32
 _WIDEST_FRAME = 40.0  # the tenth power of exp(40) is far from overflow
-_OVERWHELMING = 600.0  # the log of a leader's weight beside which the rest is nothing
+_OVERWHELMING = 120.0  # the log of a leader's weight beside which the rest is nothing
 _LEADER, _HEAVY = range(2)
 _LOG_LEADER, _FRAME, _REST, _LEADER_WEIGHT = range(4)
+
+# A probability as (exponent, factor), for exp(exponent)·factor. That spares most logarithms.
+_Chance: TypeAlias = tuple[float, float]
 
 
 class LinksLikelihood(AgeingLikelihood):
@@ -69,42 +72,49 @@ def _log_likelihood(joins: Joins, log_attraction: Floats, beta: float) -> float:
 
 @jitable
 def _follow_events(pool: _Pool, joins: Joins, log_attraction: Floats, beta: float) -> float:
-    total, old_nodes, old_joins = 0.0, 0, 0
+    chance, old_nodes, old_joins = (0.0, 1.0), 0, 0
     for event in range(len(joins.nodes_after)):
+        linked = range(old_joins, joins.joins_after[event])
         # A single old node is linked for certain, which says nothing about the parameters.
         if event >= joins.first and old_nodes > 1:
-            total += _links(pool, joins, log_attraction, beta, old_joins, joins.joins_after[event])
-        for join in range(old_joins, joins.joins_after[event]):
+            chance = _with_links(chance, pool, joins, linked, log_attraction, beta)
+        for join in linked:
             youth, degree = beta * joins.node_born[join], joins.degree[join]
             _remove(pool, joins.node[join], log_attraction[degree] + youth)
             _add(pool, joins.node[join], log_attraction[degree + 1] + youth)
         for node in range(old_nodes, joins.nodes_after[event]):
             _add(pool, node, log_attraction[joins.degree_at_birth[node]] + beta * joins.born[node])
         old_nodes, old_joins = joins.nodes_after[event], joins.joins_after[event]
-    return total
+    return chance[0] + math.log(chance[1])
 
 
 @jitable
-def _links(
-    pool: _Pool, joins: Joins, log_attraction: Floats, beta: float, first: int, end: int
-) -> float:
-    """The log-probability that exactly the nodes of these joins are linked."""
+def _with_links(
+    chance: _Chance, pool: _Pool, joins: Joins, linked: range, log_attraction: Floats, beta: float
+) -> _Chance:
+    """Multiply by the probability that exactly the nodes of these joins are linked."""
     frame, inverse_total = pool.levels[_FRAME], _settle(pool)
-    log_total = max(-math.log(inverse_total), pool.levels[_LOG_LEADER] - frame)
-    log_p, heavy_absent, is_leader_linked = _light_absent(pool, inverse_total), 1.0, False
+    beyond = max(pool.levels[_LOG_LEADER] - frame - _OVERWHELMING, 0.0)  # log(true total / total)
+    heavy_absent, is_leader_linked = 1.0, False
     for place in range(pool.marks[_HEAVY]):
         heavy_absent *= 1 - pool.heavy_weights[place] * inverse_total
-    for join in range(first, end):
-        log_weight = log_attraction[joins.degree[join]] + beta * joins.node_born[join]
-        log_share = log_weight - frame - log_total
-        log_p += log_share
+    chance = _times(chance, _light_absent(pool, inverse_total), heavy_absent)
+    for join in linked:
+        log_weight = log_attraction[joins.degree[join]] + beta * joins.node_born[join] - frame
         if joins.node[join] == pool.marks[_LEADER]:
-            is_leader_linked = True
+            is_leader_linked, absent = True, 1.0
         else:
-            log_p -= math.log1p(-math.exp(log_share))  # it was counted as absent
+            absent = 1 - math.exp(log_weight) * inverse_total  # it was counted so
+        chance = _times(chance, log_weight - beyond, inverse_total / absent)
     if is_leader_linked:
-        return log_p + math.log(heavy_absent)
-    return log_p + math.log(heavy_absent * pool.levels[_REST]) - log_total
+        return chance
+    return _times(chance, -beyond, pool.levels[_REST] * inverse_total)
+
+
+@jitable
+def _times(chance: _Chance, exponent: float, factor: float) -> _Chance:
+    exponent, factor = chance[0] + exponent, chance[1] * factor
+    return (exponent, factor) if factor > 1e-200 else (exponent + math.log(factor), 1.0)
 
 
 @jitable
