@@ -51,9 +51,14 @@ def hawkes() -> None:
     times = HAWKES.simulate(events=10**6, rng=1)
     end = times[-1]
 
+    # The peers need a start, and both get the same.
     def by_intensify() -> float:
         model = intensify.Hawkes(mu=1.0, kernel=intensify.ExponentialKernel(alpha=0.3, beta=1.0))
         return model.fit(times, T=end).log_likelihood
+
+    def by_hawkesbook() -> float:
+        found = hawkesbook.exp_mle(times, end, np.array([1.0, 0.3, 1.0]))
+        return hawkesbook.exp_log_likelihood(times, end, found)
 
     def with_intervals() -> float:
         fit = ha.fit(times, start=0)
@@ -63,9 +68,7 @@ def hawkes() -> None:
         "hyperagents, with standard errors": lambda: ha.fit(times, start=0).log_likelihood,
         "hyperagents, with intervals too": with_intervals,
         "intensify, with standard errors": by_intensify,
-        "hawkesbook": lambda: hawkesbook.exp_log_likelihood(
-            times, end, hawkesbook.exp_mle(times, end)
-        ),
+        "hawkesbook": by_hawkesbook,
     }
     print("\nHawkes arrivals, 1,000,000 events")
     for name, fit in contenders.items():

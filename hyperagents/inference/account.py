@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from hyperagents.inference.calendar import show_duration, show_time
+from hyperagents.inference.search import GAIN_BY_CHANCE
 
 if TYPE_CHECKING:
     from hyperagents.inference.result import Fit
 
 _RULE_NAMES = {"ba": "the BA kernel", "ba_bip": "the bipartite BA kernel", "teams": "Teams"}
 _FADING = {"beta": "excitation", "beta_edges": "a node's weight"}
-# A search over beta finds a gain of this size in a few of 100 Poisson processes.
-_GAIN_BY_CHANCE = 4.0
 
 
 def summary(fit: "Fit") -> str:
@@ -116,8 +115,15 @@ def _on_resolution(fit: "Fit") -> Iterator[str]:
 
 
 def _on_excitation(fit: "Fit") -> Iterator[str]:
+    best, *others = fit.peaks[0]
+    if fluke := next((peak for peak in others if peak.height > best.height + 1e-3), None):
+        yield (
+            f"The log-likelihood is {fluke.height - best.height:.2f} higher at beta = "
+            f"{fluke.values['beta']:.4g}. That peak was passed over: it rests on a few events that "
+            "fall close together, as some do by chance."
+        )
     gain = fit.gain_over_poisson
-    if gain is not None and gain < _GAIN_BY_CHANCE and not {"mu", "K", "beta"} & set(fit.fixed):
+    if gain is not None and gain < GAIN_BY_CHANCE and not {"mu", "K", "beta"} & set(fit.fixed):
         yield (
             f"Excitation gains only {max(gain, 0):.2f} in log-likelihood over a constant rate, "
             "which chance can explain. Poisson arrivals would do."

@@ -14,10 +14,11 @@ from hyperagents.inference.likelihood import Axis, Likelihood, Slope, Values
 from hyperagents.inference.observation import Observation
 from hyperagents.inference.search import climb
 
-_SLOWEST = 0.01  # beta·duration; below it the excitation doesn't fade within the window
+_SLOWEST = 0.01  # beta·duration; below it the excitation hardly fades within the window
 _SCAN_FACTOR = 3  # between the betas of a scan; `_scan` cubes its decays to match
 _SAMPLE = 25_000  # events, for a first scan of a long history
 _DECISIVE = 100  # a gain over Poisson that a sample's noise can't produce
+_FEW_OFFSPRING = 5
 
 
 class HawkesLikelihood(Likelihood):
@@ -32,7 +33,7 @@ class HawkesLikelihood(Likelihood):
         self.axes = {
             "mu": Axis(rate, 1e-9 * rate, 1e3 * (self.n_events + 1) * rate),
             "K": Axis(1e-3 * rate, 0, 1e4 * self._fastest),
-            "beta": Axis(rate, _SLOWEST * rate, 1e3 * self._fastest),
+            "beta": Axis(rate, 0.01 * _SLOWEST * rate, 1e3 * self._fastest),
         }
         self._latest: tuple[tuple[float, ...], float, Slope] | None = None
 
@@ -47,7 +48,7 @@ class HawkesLikelihood(Likelihood):
         rate = self.n_events / self._duration
         if "beta" in fixed or fixed.get("K") == 0:
             return [{"mu": rate / 2, "K": fixed.get("beta", 0) / 2, "beta": rate, **fixed}]
-        slowest = self.axes["beta"].lowest
+        slowest = _SLOWEST / self._duration
         steps = math.ceil(math.log(self._fastest / slowest, _SCAN_FACTOR))
         betas = slowest * float(_SCAN_FACTOR) ** np.arange(steps + 1)
         if fixed:
@@ -64,6 +65,10 @@ class HawkesLikelihood(Likelihood):
         noise = 4 * math.sqrt(2 * gains.max()) if stride > 1 else 0
         hills = _hills(gains, 4 + 0.15 * gains.max() + noise)
         return [{"mu": mus[i], "K": jumps[i], "beta": betas[i]} for i in hills if gains[i] > 0]
+
+    def is_fluke(self, values: Values) -> bool:
+        """Any two events that fall very close by chance make a peak at beta = 1 / their gap."""
+        return 0 < self.n_events * values["K"] / values["beta"] < _FEW_OFFSPRING
 
     def _starts_by_climbing(self, betas: Floats, fixed: Values) -> list[Values]:
         free = [name for name in ("mu", "K") if name not in fixed]

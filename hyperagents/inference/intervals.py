@@ -9,7 +9,7 @@ from hyperagents.inference.search import Peak, climb
 
 Interval = tuple[float, float]
 
-_QUADRATIC = 0.02  # Wald's ends serve where their z-scores are right within this share
+_QUADRATIC = 0.005  # Wald's ends serve where their z-scores are right within this share
 _FIRST_STEP = 1.0  # the longest, in coordinates
 
 

@@ -48,6 +48,10 @@ class Likelihood(ABC):
         """Derivatives by all parameters, in the order of `axes`, if there is a formula."""
         return None
 
+    def is_fluke(self, values: Values) -> bool:
+        """Whether a peak here rests on a handful of events."""
+        return False
+
 
 class Surface:
     """A log-likelihood over the coordinates of its free parameters. The others keep `values`."""

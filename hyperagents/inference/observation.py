@@ -82,11 +82,9 @@ def observe(
 
 def history_of_times(data: Any) -> History:
     """A history whose events add nothing, from numbers or dates in any order."""
-    array = np.asarray(data)
-    is_dated = array.dtype.kind == "M" or (
-        array.size > 0 and isinstance(array.flat[0], datetime.date)
-    )
     try:
+        array = np.asarray(data)
+        is_dated = array.dtype.kind == "M" or isinstance(next(array.flat, 0), datetime.date)
         if array.ndim != 1 or not (is_dated or array.dtype.kind in "iufO"):
             raise TypeError
         times = as_days(array) if is_dated else array.astype(float, copy=False)

@@ -48,6 +48,10 @@ def find_resolution(times: Floats, is_dated: bool) -> Resolution:
         return Resolution(months * DAYS_IN["month"], months)
     gaps = np.unique(np.diff(distinct))
     rounding = 4 * np.spacing(abs(distinct).max())
+    tick = DAYS_IN["millisecond"] if is_dated else 1.0
+    ticks = np.round(gaps / tick)
+    if rounding < tick / 10 and ticks[0] and abs(gaps - ticks * tick).max() <= rounding:
+        return Resolution(int(np.gcd.reduce(ticks.astype(np.int64))) / round(1 / tick))
     # Times that were rescaled or printed carry more error than their last bit.
     steps = (_common_step(gaps, max(share * gaps[0], rounding)) for share in (1e-4, 1e-7, 0))
     return Resolution(next(filter(None, steps), float(gaps[0])))

@@ -46,7 +46,7 @@ class Fit:
     def __init__(
         self, observed: Observation, kinds: Mapping[str, str], peaks: list[list[Peak]], level: float
     ) -> None:
-        self.observed, self.level, self._peaks = observed, level, peaks
+        self.observed, self.level, self.peaks = observed, level, peaks
         self.history, self.n_events = observed.history, observed.n_events
         self.start, self.end = observed.start, observed.end
         self.resolution = observed.resolution.step if observed.resolution else None
@@ -68,7 +68,7 @@ class Fit:
         """Profile-likelihood intervals of the fitted parameters. An open end is 0 or infinity."""
         found = {
             name: interval(term, name, self.level)
-            for term in self._peaks
+            for term in self.peaks
             for name in term[0].surface.free
         }
         if "K" in found and "beta" in found and found["K"][0] == 0:
@@ -79,7 +79,7 @@ class Fit:
     @property
     def undetermined(self) -> list[str]:
         """The fitted parameters whose intervals are open, other than at a valid value of 0."""
-        axes = {n: a for term in self._peaks for n, a in term[0].surface.likelihood.axes.items()}
+        axes = {n: a for term in self.peaks for n, a in term[0].surface.likelihood.axes.items()}
         return [
             name
             for name, (low, high) in self.intervals.items()
@@ -106,15 +106,15 @@ class Fit:
         if "K" not in self.params:
             return None
         K, beta = (self.intervals.get(name, (self.params[name],) * 2) for name in ("K", "beta"))
-        if beta[0] == 0 and (K[0] == 0 or "K" in self.fixed):
-            return K[0] / beta[1], math.inf if K[1] else 0.0
-        if "K" in self.fixed or "beta" in self.fixed:
-            return K[0] / beta[1], K[1] / beta[0]
-        surface = self._peaks[0][0].surface
+        highest = K[1] / beta[0] if beta[0] else math.inf if K[1] else 0.0
+        if K[0] == 0 or "K" in self.fixed or "beta" in self.fixed:
+            return K[0] / beta[1], highest
+        surface = self.peaks[0][0].surface
         by_ratio = ByBranchingRatio(surface.likelihood)
         free = ["ratio" if name == "K" else name for name in surface.free]
-        peaks = [climb(by_ratio, with_ratio(peak.values), free, 1e-5) for peak in self._peaks[0]]
-        return interval(peaks, "ratio", self.level)
+        peaks = [climb(by_ratio, with_ratio(peak.values), free, 1e-5) for peak in self.peaks[0]]
+        low, high = interval(peaks, "ratio", self.level)
+        return low, high if beta[0] else math.inf
 
     @property
     def gain_over_poisson(self) -> float | None:
@@ -122,7 +122,7 @@ class Fit:
         if "K" not in self.params:
             return None
         poisson = self.n_events * (math.log(self.n_events / self.observed.duration) - 1)
-        return self._peaks[0][0].height - poisson
+        return self.peaks[0][0].height - poisson
 
     @property
     def notes(self) -> list[str]:

@@ -13,6 +13,9 @@ import numpy as np
 from hyperagents.core.tables import Floats
 from hyperagents.inference.likelihood import Likelihood, Slope, Surface, Values
 
+# A search over beta finds a gain of this size in a few of 100 Poisson processes.
+GAIN_BY_CHANCE = 4.0
+
 _MOST_STEPS = 200
 _MOST_HALVINGS = 30
 _LONGEST_STEP = 2.0  # in coordinates: a factor of e²
@@ -58,7 +61,10 @@ class Peak:
 
 
 def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[Peak]:
-    """The peaks, highest first. Initial values add a start, so they can't spoil the result."""
+    """The peaks, the best first: the highest, unless it is a fluke that chance can explain.
+
+    Initial values add a start, so they can't spoil the result.
+    """
     fixed = {name: fixed[name] for name in likelihood.axes if name in fixed}
     free = [name for name in likelihood.axes if name not in fixed]
     if not free:
@@ -67,7 +73,11 @@ def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[P
     if guesses := {name: initial[name] for name in free if name in initial}:
         starts.append({**starts[0], **guesses})
     peaks = [climb(likelihood, {**start, **fixed}, free) for start in starts]
-    return sorted(peaks, key=lambda peak: -peak.height)
+
+    def merit(peak: Peak) -> float:
+        return peak.height - GAIN_BY_CHANCE * (not fixed and likelihood.is_fluke(peak.values))
+
+    return sorted(peaks, key=merit, reverse=True)
 
 
 def climb(likelihood: Likelihood, start: Values, free: list[str], enough: float = 1e-9) -> Peak:

@@ -5,17 +5,12 @@ import hypernetx
 import numpy as np
 import pytest
 from support.checks import LEVEL, members_of, p_same_distribution
+from support.growing import grown
 
 import hyperagents as ha
 
 BURSTS = ha.Hawkes(mu=0.5, K=0.8, beta=1)
 RULES = ["M_PP", "C_PR", ha.BAKernel(0.5, 0.2), ha.BipartiteBAKernel(1), ha.Teams(beta_edges=0.4)]
-
-
-def grown(rule, arrivals=BURSTS, seed=1, start=None, **stop):
-    model = ha.GrowthModel(rule, arrivals, rng=seed, start=start)
-    model.grow(**stop)
-    return model.history
 
 
 @pytest.mark.parametrize("rule", RULES, ids=str)
@@ -24,18 +19,22 @@ def test_a_run_cut_in_two_has_the_distribution_of_a_whole_one(rule):
         degrees = history.degrees()
         return history.n_events // 3, degrees[:2].sum(), degrees.max(initial=0)
 
-    whole = [features(grown(rule, seed=seed, until=9)) for seed in range(500)]
-    halves = (grown(rule, seed=seed, until=6) for seed in range(500, 1000))
-    cut = [features(grown(rule, seed=n, start=half, until=9)) for n, half in enumerate(halves)]
+    whole = [features(grown(rule, BURSTS, seed=seed, until=9)) for seed in range(500)]
+    halves = (grown(rule, BURSTS, seed=seed, until=6) for seed in range(500, 1000))
+    cut = [
+        features(grown(rule, BURSTS, seed=n, start=half, until=9)) for n, half in enumerate(halves)
+    ]
     p_values = map(p_same_distribution, zip(*whole, strict=True), zip(*cut, strict=True))
     assert min(p_values) > LEVEL
 
 
 def test_excitation_carries_on():
-    past = grown("ba", events=300)
+    past = grown("ba", BURSTS, events=300)
     past = replace(past, end=past.end + 0.3)
     excitation = 0.8 * np.exp(-(past.end - past.times)).sum()
-    counts = [grown("ba", seed=n, start=past, until=past.end + 2).n_events for n in range(600)]
+    counts = [
+        grown("ba", BURSTS, seed=n, start=past, until=past.end + 2).n_events for n in range(600)
+    ]
     # The mean intensity relaxes to mu / (1 − K/beta) at the rate beta − K.
     expected = 2.5 * 2 + (0.5 + excitation - 2.5) * -np.expm1(-0.2 * 2) / 0.2
     assert np.mean(counts) - 300 == pytest.approx(expected, abs=4 * np.std(counts) / 600**0.5)
@@ -44,14 +43,14 @@ def test_excitation_carries_on():
 
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_the_past_is_kept_and_cuts_change_nothing(rule):
-    past = grown(rule, until=30)
+    past = grown(rule, BURSTS, until=30)
     model = ha.GrowthModel(rule, BURSTS, rng=2, start=past)
     assert (model.clock, model.history) == (30, past)
     model.step()
     model = pickle.loads(pickle.dumps(model))
     model.grow(events=499)
     assert model.history.at(time=30) == past
-    assert model.history == grown(rule, seed=2, start=past, events=500)
+    assert model.history == grown(rule, BURSTS, seed=2, start=past, events=500)
     assert [node.degree for node in model.nodes] == model.history.degrees().tolist()
 
 
@@ -72,7 +71,7 @@ def test_agents_step_from_the_end_of_the_past():
         def step_agents(self):
             moments.append(self.clock)
 
-    Watched("ba", BURSTS, rng=1, start=grown("ba", until=7.5)).grow(until=10)
+    Watched("ba", BURSTS, rng=1, start=grown("ba", BURSTS, until=7.5)).grow(until=10)
     assert moments == [8, 9, 10]
 
 
@@ -87,8 +86,8 @@ def test_a_hypergraph_becomes_event_0_and_keeps_its_ids(start):
 
 
 def test_teams_pass_over_nodes_of_degree_0():
-    past = grown(ha.BAKernel(0.1), events=60)
-    future = grown(ha.Teams(beta_edges=300), start=past, events=200)
+    past = grown(ha.BAKernel(0.1), BURSTS, events=60)
+    future = grown(ha.Teams(beta_edges=300), BURSTS, start=past, events=200)
     isolated = np.flatnonzero(past.degrees() == 0)
     assert len(isolated) > 5
     assert not future.degrees()[isolated].any()

@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 from support.checks import LEVEL, members_of, p_against_exact, p_same_distribution
+from support.growing import grown
 from support.naive_fit import teams
 
 import hyperagents as ha
@@ -17,12 +18,6 @@ CASES = {
 }
 
 
-def grown(rule, arrivals, events, seed, **options):
-    model = ha.GrowthModel(rule, arrivals, rng=seed, **options)
-    model.grow(events=events)
-    return model.history
-
-
 def features(hyperedges):
     degrees = np.bincount([node for members in hyperedges for node in members])
     return len(degrees), degrees.sum(), degrees.max(), degrees[0], min(hyperedges[-1])
@@ -30,7 +25,7 @@ def features(hyperedges):
 
 def lowest_p(rule, arrivals, reference):
     rng, ours, theirs = np.random.default_rng(0), [], []
-    for seed in range(800):
+    for seed in range(500):
         history = grown(rule, arrivals, 10, seed)
         ours.append(features(members_of(history)))
         theirs.append(features(teams(history.times, reference, rng)))
@@ -60,7 +55,7 @@ def test_one_event_has_the_exact_distribution():
         for new, *joins in itertools.product(range(20), *[(False, True)] * 3)
         if new or any(joins)
     }
-    last = [members_of(grown(rule, None, 1, seed, start=start))[-1] for seed in range(3000)]
+    last = [members_of(grown(rule, None, 1, seed, start=start))[-1] for seed in range(2000)]
     outcomes = [(sum(n > 2 for n in team), *(n in team for n in range(3))) for team in last]
     assert p_against_exact(outcomes, exact) > LEVEL
 

@@ -65,5 +65,15 @@ def hawkes_log_likelihood(times, mu, K, beta, start, end):
     times = times[times <= end]
     lags = times[times >= start, None] - times
     intensities = mu + K * np.exp(-beta * np.where(lags > 0, lags, np.inf)).sum(axis=1)
-    faded = np.exp(-beta * np.maximum(start - times, 0)) - np.exp(-beta * (end - times))
+    since = np.maximum(start, times)
+    faded = np.exp(-beta * (since - times)) * -np.expm1(-beta * (end - since))
     return np.log(intensities).sum() - mu * (end - start) - K / beta * faded.sum()
+
+
+def attachment_rates(history, first, measure, edges):
+    """Joins in each bin of degree (measure 0) or age (1), over those of a uniform choice."""
+    joined, expected = np.zeros((2, len(edges) - 1))
+    for *values, joins, _ in events_of(history, first):
+        joined += np.histogram(values[measure][joins], edges)[0]
+        expected += np.histogram(values[measure], edges)[0] * joins.sum() / max(len(joins), 1)
+    return joined[expected > 0] / expected[expected > 0]

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+from support.checks import shared_data
+from support.growing import grown
+
+import hyperagents as ha
+from hyperagents.cli import main
+
+
+def run_fit(file, out, *options):
+    assert main(["fit", str(file), "--out", str(out), "--replicates", "2", *options]) == 0
+    return json.loads((out / "fit.json").read_text())
+
+
+@pytest.fixture
+def teams_file(tmp_path):
+    path = tmp_path / "<b>'teams'.parquet"
+    grown(ha.Teams(beta_edges=0.1), ha.Hawkes(1, 0.5, 1), 400).save(path)
+    return path
+
+
+def test_the_files_hold_the_fit(teams_file, tmp_path, capsys):
+    out = tmp_path / "out"
+    record = run_fit(teams_file, out, "--fix", "alpha=1", "--end", "150", "--forecast", "170")
+    fit = ha.fit(ha.read(teams_file), "teams", fixed={"alpha": 1}, end=150)
+    assert str(fit) in capsys.readouterr().out
+    assert (record["params"], record["stderr"]) == (fit.params, fit.stderr)
+    assert record["intervals"]["mu"] == list(fit.intervals["mu"])
+    point = ha.Scenario.load(out / "scenario.toml").points[0]
+    assert (point.rule, point.arrivals, point.stop.events) == (fit.rule, fit.arrivals, fit.n_events)
+    assert ha.read(out / "forecast.hif.json") == fit.forecast(until=170, rng=0)
+    report = (out / "report.html").read_text()
+    assert report.count("<img") == 3
+    assert "&lt;b&gt;" in report
+    assert "<b>" not in report
+
+
+def test_earlier_results_are_kept(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "times.csv").write_text("time\n1\n2\n3\n4\n5\n")
+    (tmp_path / "scenario.toml").write_text("mine")
+    assert main(["fit", "times.csv", "--out", "."]) == 2
+    assert "already holds scenario.toml" in capsys.readouterr().err
+    assert (tmp_path / "scenario.toml").read_text() == "mine"
+    record = run_fit("times.csv", tmp_path, "--overwrite")
+    assert (record["rule"], record["intervals"]["K"]) == (None, [0, None])
+    assert ha.Scenario.load("scenario.toml").points[0].arrivals.K == 0
+    (tmp_path / "results" / "times-fit").mkdir(parents=True)
+    assert main(["fit", "times.csv", "--arrivals", "poisson"]) == 0
+    assert (tmp_path / "results" / "times-fit-2" / "report.html").exists()
+
+
+def test_the_wrong_rule_is_refused_in_one_line(teams_file, tmp_path, capsys):
+    assert main(["fit", str(teams_file), "--rule", "ba", "--out", str(tmp_path / "out")]) == 2
+    assert "The rule 'teams' or 'ba_bip' takes it" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "events", "resolution", "trial"),
+    [
+        ("nber-papers.csv", "teams", 30_083, 30.437, (0.457, 1.525, 1.252, 0.100 / 365.25)),
+        ("threads-ask-ubuntu", "teams", 192_947, 1, (0.476, 0.839, 1.255, 1.003 / 3.156e10)),
+        ("email-enron", "teams", 10_883, 1000, None),
+        ("measles-hagelloch.csv", "ba", 188, 1, None),
+    ],
+)
+def test_real_data_goes_to_a_report(name, kind, events, resolution, trial, tmp_path):
+    record = run_fit(shared_data(name), tmp_path)
+    assert (record["rule"].pop("kind"), record["n_events"]) == (kind, events)
+    assert record["resolution"] == pytest.approx(resolution, rel=1e-4)
+    assert record["converged"]
+    assert not record["undetermined"]
+    assert "spread at random" in (tmp_path / "report.html").read_text()
+    if trial:  # from an independent implementation
+        assert tuple(record["rule"].values()) == pytest.approx(trial, rel=0.005)

@@ -1,0 +1,242 @@
+import math
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+from support import naive_fit
+from support.growing import grown
+
+import hyperagents as ha
+
+HAWKES = ha.Hawkes(mu=1, K=0.5, beta=1)
+RULES = [ha.BAKernel(0.05), ha.BipartiteBAKernel(1, 0.7), ha.Teams(0.5, 1.5, 1.2, 0.1)]
+DROP = stats.chi2.ppf(0.95, 1) / 2
+
+
+@pytest.mark.parametrize("rule", [ha.BAKernel(0.001), *RULES[1:]], ids=lambda rule: rule.kind)
+def test_intervals_cover_the_truth_and_are_not_wasteful(rule):
+    truth, runs = rule.to_table() | HAWKES.to_table(), 60
+    fits = (ha.fit(grown(rule, HAWKES, 1500, seed), rule.kind) for seed in range(runs))
+    rows = [(n, f.params[n], *ends) for f in fits for n, ends in f.intervals.items()]
+    for name, table in pd.DataFrame(rows, columns=["n", "estimate", "low", "high"]).groupby("n"):
+        covered = ((table["low"] <= truth[name]) & (truth[name] <= table["high"])).sum()
+        assert covered >= stats.binom.ppf(1e-3, runs, 0.95), name
+        assert (table["high"] - table["low"]).median() < 1.35 * 3.92 * table["estimate"].std(), name
+
+
+def test_interval_ends_lie_on_the_profile_of_the_direct_sum():
+    times = ha.Hawkes(0.5, 0.5, 0.5).simulate(until=30, rng=4)
+    fit = ha.fit(times, start=0, end=30)
+
+    def profile(complete, start):
+        def loss(logs):
+            return -naive_fit.hawkes_log_likelihood(times, *complete(*np.exp(logs)), 0, 30)
+
+        return -optimize.minimize(loss, np.log(start)).fun
+
+    mu, K, beta = fit.params.values()
+    drops = [profile(lambda *rest, end=end: (end, *rest), [K, beta]) for end in fit.intervals["mu"]]
+    for end in fit.branching_interval:
+        drops.append(profile(lambda mu, beta, end=end: (mu, end * beta, beta), [mu, beta]))
+    assert fit.log_likelihood - np.array(drops) == pytest.approx([DROP] * 4, abs=2e-3)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.kind)
+def test_standard_errors_are_those_of_the_curvature(rule):
+    history = grown(rule, HAWKES, 600)
+    fit = ha.fit(history, rule.kind, start=20, free=set(rule.parameters()) - {"delta"})
+    names, errors = list(fit.stderr), np.array(list(fit.stderr.values()))
+
+    def height(shift):
+        values = fit.params | {n: fit.params[n] + s for n, s in zip(names, shift, strict=True)}
+        parts = (type(p)(**{n: values[n] for n in p.parameters()}) for p in (rule, HAWKES))
+        return ha.log_likelihood(history, *parts, start=20)
+
+    steps = np.diag(errors) / 100
+    bends = [
+        [height(a + b) - height(a - b) - height(b - a) + height(-a - b) for a in steps]
+        for b in steps
+    ]
+    assert np.linalg.inv(-np.array(bends) * 2500).diagonal() == pytest.approx(1, abs=2e-3)
+    assert height(0 * errors) == pytest.approx(fit.log_likelihood, abs=1e-9)
+    assert fit.aic == pytest.approx(2 * len(names) - 2 * fit.log_likelihood)
+    assert fit.log_stderr["mu"] == pytest.approx(fit.stderr["mu"] / math.exp(fit.log_params["mu"]))
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.kind)
+@pytest.mark.parametrize("rounded", [False, True])
+@pytest.mark.parametrize(("unit", "origin"), [(1 / 60, -700), (8.64e7, 6e13), (1e-9, 0)])
+def test_unit_and_origin_of_time_change_nothing(rule, rounded, unit, origin):
+    history = grown(rule, HAWKES, until=300)
+    if rounded:
+        history = replace(history, event_times=np.floor(history.event_times * 4) / 4)
+    moved = replace(history, event_times=history.event_times * unit + origin, end=math.inf)
+    ours = ha.fit(history, rule.kind, start=0, end=300)
+    theirs = ha.fit(moved, rule.kind, start=origin, end=300 * unit + origin)
+    for name, value in ours.stderr.items():
+        scale = unit if name in ("mu", "K", "beta", "beta_edges") else 1
+        assert theirs.params[name] * scale == pytest.approx(ours.params[name], rel=1e-5)
+        assert theirs.stderr[name] * scale == pytest.approx(value, rel=1e-3)
+
+
+@pytest.mark.parametrize("events", [3000, 120_000])
+@pytest.mark.parametrize("fast_share", [0.03, 0.3])
+def test_the_higher_of_two_hills_is_found(events, fast_share):
+    rng, slow = (
+        np.random.default_rng(0),
+        ha.Hawkes(0.05, 0.045, 0.05).simulate(events=events, rng=1),
+    )
+    echoed = slow[rng.random(events) < fast_share]
+    times = np.append(slow, echoed + rng.exponential(1e-3, len(echoed)))
+    hills = [ha.fit(times, fixed={"beta": beta}).log_likelihood for beta in (0.05, 5, 1000)]
+    assert hills[1] < max(hills[0], hills[2])
+    assert ha.fit(times).log_likelihood >= max(hills)
+
+
+@pytest.mark.parametrize(
+    "name", ["mu", "K", "beta", "lambda_new", "recruitment", "alpha", "beta_edges"]
+)
+def test_any_parameter_can_be_fixed(name):
+    history = grown(RULES[2], HAWKES, 500)
+    full = ha.fit(history, "teams")
+    at_best = ha.fit(history, "teams", fixed={name: full.params[name]})
+    assert at_best.params == pytest.approx(full.params, rel=1e-4)
+    assert at_best.aic == pytest.approx(full.aic - 2)
+    at_end = ha.fit(history, "teams", fixed={name: full.intervals[name][1]})
+    assert full.log_likelihood - at_end.log_likelihood == pytest.approx(DROP, rel=0.02)
+    assert at_end.table()["status"][name] == "fixed"
+    assert at_end.branching_interval[0] < at_end.branching_ratio < at_end.branching_interval[1]
+
+
+def test_delta_is_held_unless_freed():
+    history = grown(ha.BAKernel(0.1, delta=0.7), HAWKES, 5000)
+    assert ha.fit(history, "ba").fixed == {"delta": 0.001}
+    assert ha.fit(history, ha.BAKernel(delta=0.3)).fixed == {"delta": 0.3}
+    freed = ha.fit(history, "ba", None, free=["delta"])
+    assert abs(freed.params["delta"] - 0.7) < 3 * freed.stderr["delta"] < 0.25
+
+
+def test_bad_initial_values_spoil_nothing():
+    history = grown(RULES[0], HAWKES, 500)
+    misled = ha.fit(history, ha.BAKernel(1e9), ha.Hawkes(1e-30, 0, 1e20), initial={"K": 1e6})
+    assert misled.params == pytest.approx(ha.fit(history, "ba").params, rel=1e-4)
+
+
+def test_poisson_has_its_closed_form():
+    fit = ha.fit(np.arange(1.0, 41), arrivals="poisson", start=0, end=50, level=0.9)
+    assert (fit.params, fit.branching_ratio) == ({"rate": pytest.approx(0.8)}, 0)
+    assert fit.stderr["rate"] == pytest.approx(40**0.5 / 50)
+    drops = [40 * math.log(0.8 / end) - 40 + 50 * end for end in fit.intervals["rate"]]
+    assert drops == pytest.approx([stats.chi2.ppf(0.9, 1) / 2] * 2, rel=1e-3)
+
+
+def test_steady_events_leave_excitation_at_its_boundary():
+    fit = ha.fit(grown("ba", ha.Steps(), 200))
+    assert (fit.params["mu"], fit.params["K"]) == (pytest.approx(1), 0)
+    assert (fit.converged, fit.at_boundary, fit.undetermined) == (True, ["K"], ["K", "beta"])
+    assert math.isnan(fit.stderr["beta"])
+    assert fit.stderr["mu"] == pytest.approx(200**-0.5)
+    assert "Poisson arrivals would do" in fit.notes[-1]
+
+
+def test_excitation_that_may_never_fade_has_no_highest_branching_ratio():
+    fit = ha.fit(ha.Hawkes(0.5, 0.5, 0.5).simulate(until=30, rng=3), start=0, end=30)
+    assert (fit.undetermined, fit.intervals["beta"][0]) == (["beta"], 0)
+    assert 0 < fit.branching_interval[0] < fit.branching_interval[1] == math.inf
+
+
+def test_one_close_pair_is_passed_over_and_reported():
+    times = ha.Hawkes(2, 0.6, 2).simulate(events=150, rng=1)
+    plain = ha.fit(times)
+    gap = math.exp(-plain.gain_over_poisson - 3) / plain.params["mu"] / 150
+    paired = np.append(times, times[70] + gap)
+    fit, on_the_pair = ha.fit(paired), ha.fit(paired, fixed={"beta": 1 / gap})
+    assert on_the_pair.log_likelihood > fit.log_likelihood
+    assert fit.params == pytest.approx(plain.params, rel=0.3)
+    assert any("passed over" in note for note in fit.notes)
+
+
+def test_few_poisson_processes_pass_for_bursty():
+    gains = [ha.fit(ha.Poisson().simulate(events=500, rng=n)).gain_over_poisson for n in range(200)]
+    assert min(gains) > -1e-9
+    assert np.mean(np.array(gains) > 4) < 0.08
+
+
+def test_no_ageing_is_a_boundary_with_an_interval():
+    history = grown(ha.BAKernel(0), HAWKES, 2000)
+    fit = ha.fit(history, "ba", None)
+    low, high = fit.intervals["beta_edges"]
+    assert (fit.params["beta_edges"], low, fit.at_boundary) == (0, 0, ["beta_edges"])
+    drop = fit.log_likelihood - ha.log_likelihood(history, ha.BAKernel(high))
+    assert drop == pytest.approx(DROP, rel=1e-3)
+
+
+def test_ageing_beyond_what_the_data_shows_is_undetermined():
+    fit = ha.fit(grown(ha.BAKernel(1e6), ha.Steps(), 100), "ba", None)
+    assert fit.undetermined == ["beta_edges"]
+    assert 1 < fit.intervals["beta_edges"][0] < fit.intervals["beta_edges"][1] == math.inf
+    assert math.isnan(fit.stderr["beta_edges"])
+
+
+def test_teams_without_old_members_determine_no_weights():
+    fit = ha.fit(grown(ha.Teams(2, recruitment=0), HAWKES, 200), "teams", None)
+    assert (fit.params["recruitment"], fit.undetermined) == (0, ["alpha", "beta_edges"])
+
+
+def test_a_search_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr("hyperagents.inference.search._MOST_STEPS", 1)
+    fit = ha.fit(grown(RULES[2], HAWKES, 300), "teams")
+    assert not fit.converged
+    assert "did not converge" in fit.notes[0]
+
+
+def test_a_fit_can_be_pickled():
+    fit = ha.fit(grown(RULES[0], HAWKES, 300), "ba")
+    assert str(pickle.loads(pickle.dumps(fit))) == str(fit)
+
+
+@pytest.mark.parametrize("rule", [None, "ba"])
+def test_a_forecast_goes_on_from_the_window(rule):
+    history = grown("ba", ha.Hawkes(0.2, 0.9, 1), 400)
+    end = history.times[np.diff(history.times, 1).argmin()]  # within a burst
+    fit = ha.fit(history, rule, end=end)
+    mu, K, beta = fit.arrivals.mu, fit.arrivals.K, fit.arrivals.beta
+    futures = [fit.forecast(until=end + 1, rng=seed) for seed in range(300)]
+    assert futures[0].end == end + 1
+    assert futures[0].times[: fit.n_events].tolist() == history.times[: fit.n_events].tolist()
+    now, calm = fit.arrivals.intensity(end + 1e-9, fit.history.times), mu / (1 - K / beta)
+    expected = calm + (now - calm) * -math.expm1(K - beta) / (beta - K)
+    counts = [future.n_events - fit.n_events for future in futures]
+    assert np.mean(counts) == pytest.approx(expected, abs=4 * stats.sem(counts))
+    assert fit.forecast(7).n_events == fit.n_events + 7
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"rule": "C_PR"}, "Choose from: ba, ba_bip, teams"),
+        ({"arrivals": ha.Steps()}, "Choose from: poisson, hawkes"),
+        ({"arrivals": None}, "a rule, arrivals or both"),
+        ({"fixed": {"Beta": 1}}, "Did you mean 'beta'"),
+        ({"fixed": {"mu": -1}}, "mu = -1 is not valid"),
+        ({"fixed": ["mu"]}, "not a dict"),
+        ({"rule": "ba", "fixed": {"delta": 1}, "free": "delta"}, "both fixed and free"),
+        ({"start": 5, "end": 2}, "window ends at 2"),
+        ({"start": 1e6, "end": 2e6}, "window is empty"),
+        ({"end": "2001-01-01"}, "end = '2001-01-01' is not valid"),
+        ({"level": 95}, "level = 95 is not valid"),
+        ({"data": [1, math.nan, 2]}, "finite"),
+        ({"data": []}, "at least one"),
+        ({"data": "edges.csv"}, "ha.read"),
+        ({"data": [[1, 2], [3]]}, "list of times"),
+        ({"data": [3, 3, 3]}, "same time"),
+        ({"data": [1, 1, 2], "resolution": 0}, "beta to infinity"),
+        ({"data": [1, 1, 2], "resolution": "day"}, "needs dates"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        ha.fit(**{"data": grown("ba", HAWKES, 20), **options})
