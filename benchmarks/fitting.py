@@ -85,14 +85,11 @@ def ba_kernel(beta_edges: float) -> None:
         direct_estimate = ha.fit(small, "ba").params["beta_edges"]
         direct = seconds(lambda: ha.fit(small, "ba"), 3)
     at_medium, at_large = (seconds(lambda h=h: ha.fit(h, "ba"), 3) for h in (medium, large))
+    speedup, growth = direct / ours, at_large / at_medium
     print(f"\nThe BA kernel with beta_edges = {beta_edges:g}, and Hawkes arrivals")
-    print(
-        f"  2,000 events {1000 * ours:.2f} ms; on a direct sum {direct:.2f} s: {direct / ours:.0f}×"
-    )
+    print(f"  2,000 events {1000 * ours:.2f} ms; on a direct sum {direct:.2f} s: {speedup:.0f}×")
     print(f"  their estimates: {estimate:.6g} and {direct_estimate:.6g}")
-    print(
-        f"  10^5 events {at_medium:.3f} s; 10^6 events {at_large:.2f} s: {at_large / at_medium:.1f}×"
-    )
+    print(f"  10^5 events {at_medium:.3f} s; 10^6 events {at_large:.2f} s: {growth:.1f}×")
 
 
 def teams() -> None:

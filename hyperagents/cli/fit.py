@@ -19,8 +19,8 @@ def add_to(commands: Any) -> None:
     add = parser.add_argument
     add("--rule", metavar="NAME", help="ba, teams, ba_bip or none (default: the first that can)")
     add("--arrivals", default="hawkes", metavar="NAME", help="hawkes (default), poisson or none")
-    add("--start", type=_number_or_text, metavar="TIME", help="a number or a date")
-    add("--end", type=_number_or_text, metavar="TIME", help="default: the last event")
+    add("--start", metavar="TIME", help="a number, or for dated data a date such as 2001-05")
+    add("--end", metavar="TIME", help="default: the last event")
     for flag, purpose in (("--fix", "hold a parameter"), ("--initial", "search from here too")):
         add(flag, type=_setting, action="append", default=[], metavar="NAME=VALUE", help=purpose)
     add("--free", action="append", default=[], metavar="NAME", help="fit delta too")
@@ -28,7 +28,7 @@ def add_to(commands: Any) -> None:
     add("--level", type=float, default=0.95, help="of the intervals (default: 0.95)")
     add("--seed", type=int, default=0, help="of spreading, checks and forecast (default: 0)")
     add("--replicates", type=int, metavar="N", help="the histories simulated for the checks")
-    add("--forecast", type=_number_or_text, metavar="TIME", help="grow the data on to this time")
+    add("--forecast", metavar="TIME", help="grow the data on to this time")
     add("--out", type=Path, metavar="DIR", help="default: a new folder, results/FILE-fit")
     add("--overwrite", action="store_true", help="replace the results that DIR holds")
     add_read_options(parser)
@@ -45,12 +45,16 @@ def run(options: argparse.Namespace) -> None:
     files = [*FILES, *[_FORECAST_FILE] * (options.forecast is not None)]
     check_unused(out, () if options.overwrite else files)
     history = read_from(options)
+    start, end, until = (
+        text if text is None or history.metadata.get("dated") else _number_or_text(text)
+        for text in (options.start, options.end, options.forecast)
+    )
     fitted = fit(
         history,
         _or_none(options.rule) if options.rule else _natural_rule(history),
         _or_none(options.arrivals),
-        start=options.start,
-        end=options.end,
+        start=start,
+        end=end,
         fixed=dict(options.fix),
         free=options.free,
         initial=dict(options.initial),
@@ -64,8 +68,8 @@ def run(options: argparse.Namespace) -> None:
     print(checks, end="\n\n", flush=True)
     fitted.save(out, title=f"A fit to {name}", checks=checks, overwrite=True)
     print(f"Wrote {out / files[0]}, and beside it {' and '.join(FILES[1:])}")
-    if options.forecast is not None:
-        future = fitted.forecast(until=options.forecast, rng=options.seed)
+    if until is not None:
+        future = fitted.forecast(until=until, rng=options.seed)
         future.save(out / _FORECAST_FILE)
         more = future.n_events - fitted.history.n_events
         print(f"Wrote {out / _FORECAST_FILE}, with {more:,} more events")

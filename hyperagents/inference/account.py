@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from hyperagents.inference.calendar import show_duration, show_time
+from hyperagents.inference.dates import show_duration, show_time
 from hyperagents.inference.search import GAIN_BY_CHANCE
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def findings(fit: "Fit") -> Iterator[str]:
         low, high = fit.branching_interval
         yield f"Branching ratio K/beta {fit.branching_ratio:.4g} ({low:.4g} to {high:.4g})."
     for name, subject in _fading(fit):
-        if name not in fit.undetermined:
+        if name in fit.fixed or 0 < fit.intervals[name][0] < fit.intervals[name][1] < math.inf:
             half_life = show_duration(math.log(2) / fit.params[name], fit.observed.is_dated)
             yield f"{subject.capitalize()} halves in {half_life}."
 

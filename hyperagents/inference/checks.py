@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from hyperagents.analysis.distributions import distribution
 from hyperagents.arrivals import Arrivals, Hawkes
@@ -19,7 +20,7 @@ from hyperagents.inference.observation import Observation
 from hyperagents.rules import Rule
 
 REPLICATES = 79  # the second lowest and second highest of these leave out 5% of further runs
-_OUTSIDE_BAND = 0.025  # on each side
+_RUNS_A_RANK = 40  # 2.5% on each side
 _BINS_A_DECADE = 5
 
 
@@ -37,7 +38,7 @@ class Checks:
         The share of gaps that were 0 before tied events were spread.
     degrees, sizes
         Log-binned P(k) and P(s): a row a bin, with `observed`, and `low`, `median` and `high` of
-        the simulated histories. The band holds 95% of them in each bin.
+        the simulated histories. The band is a 95% band from 39 replicates up.
     attachment_by_degree, attachment_by_age
         How often old nodes in a bin join a hyperedge, as a multiple of what a uniform choice would
         give. It is measured without the model, in the data and in the simulated histories alike.
@@ -58,6 +59,11 @@ class Checks:
         return {name: t for name, t in vars(self).items() if isinstance(t, pd.DataFrame)}
 
     @property
+    def band_level(self) -> float:
+        """The chance that a further simulated history lies in the band, in any one bin."""
+        return 1 - 2 * (int(_left_out(self.replicates)) + 1) / (self.replicates + 1)
+
+    @property
     def verdicts(self) -> dict[str, str]:
         """A sentence for each check."""
         sentences = {}
@@ -69,7 +75,7 @@ class Checks:
                 f"(KS distance {self.ks_distance:.3g}, {p})."
             )
             if self.ks_p_value >= 0.05 and self.spread_share > 0.5:
-                sentences["rescaled_gaps"] += " That says little: most gaps come from spreading."
+                sentences["rescaled_gaps"] += "\nThat says little: most gaps come from spreading."
         for name, table in self.tables.items():
             telling = table[(table["observed"] > 0) | (table["median"] > 0)]
             if len(telling) > 1:
@@ -165,8 +171,7 @@ def _banded(name: str, observed: pd.Series, simulated: list[pd.Series]) -> pd.Da
     table = table.dropna(subset=0) if name.startswith("attachment") else table.fillna(0.0)
     runs = table.drop(columns=0)
     lowest_first, known = np.sort(runs.to_numpy(float)), runs.count(axis=1).to_numpy()
-    rank = np.maximum((_OUTSIDE_BAND * (known + 1)).astype(int) - 1, 0)
-    bins = np.arange(len(table))
+    bins, rank = np.arange(len(table)), _left_out(known)
     columns = {
         "observed": table[0],
         "low": lowest_first[bins, rank],
@@ -174,3 +179,8 @@ def _banded(name: str, observed: pd.Series, simulated: list[pd.Series]) -> pd.Da
         "high": lowest_first[bins, known - 1 - rank],
     }
     return pd.DataFrame(columns).reset_index()
+
+
+def _left_out(runs: ArrayLike) -> np.ndarray:
+    """How many runs lie beyond the band on each side."""
+    return np.maximum(np.add(runs, 1) // _RUNS_A_RANK - 1, 0)

@@ -1,7 +1,6 @@
 """The figures of a fit's checks."""
 
 import numpy as np
-import pandas as pd
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -27,8 +26,8 @@ def arrivals_figure(fit: Fit, rescaled_gaps: Floats) -> Figure:
 def attachment_figure(fit: Fit, checks: Checks) -> Figure:
     figure, (left, right) = _panels(2)
     age = "age in days" if fit.observed.is_dated else "age"
-    _plot_band(left, checks.tables["attachment_by_degree"], "degree k", _RATE_LABEL)
-    _plot_band(right, checks.tables["attachment_by_age"], age, _RATE_LABEL, whole=False)
+    _plot_band(left, checks, "attachment_by_degree", "degree k", _RATE_LABEL)
+    _plot_band(right, checks, "attachment_by_age", age, _RATE_LABEL, whole=False)
     for ax in (left, right):
         ax.axhline(1, color="0.6", lw=0.8, linestyle=":", zorder=0)
     return figure
@@ -37,9 +36,9 @@ def attachment_figure(fit: Fit, checks: Checks) -> Figure:
 def distributions_figure(checks: Checks) -> Figure:
     has_sizes = len(checks.tables["sizes"]) > 1  # the BA kernel's are all 2
     figure, axes = _panels(1 + has_sizes)
-    _plot_band(axes[0], checks.tables["degrees"], "degree k", "P(k)")
+    _plot_band(axes[0], checks, "degrees", "degree k", "P(k)")
     if has_sizes:
-        _plot_band(axes[1], checks.tables["sizes"], "size s", "P(s)")
+        _plot_band(axes[1], checks, "sizes", "size s", "P(s)")
     return figure
 
 
@@ -78,15 +77,16 @@ def _plot_quantiles(ax: Axes, gaps: Floats) -> None:
     ax.legend(frameon=False, fontsize="small")
 
 
-def _plot_band(ax: Axes, table: pd.DataFrame, x: str, y: str, whole: bool = True) -> None:
+def _plot_band(ax: Axes, checks: Checks, name: str, x: str, y: str, whole: bool = True) -> None:
     """Whole numbers get a place for 0. An observed 0 is a triangle on the lower edge."""
+    table, label = checks.tables[name], f"simulated, {checks.band_level:.0%} band"
     first, last = table["first"].to_numpy(float), table["last"].to_numpy(float)
     middle = np.where(first > 0, np.sqrt(first * last), last / 2)
     observed, low, median, high = table[["observed", "low", "median", "high"]].to_numpy(float).T
     shown = np.concatenate([observed, low, median, high])
     floor = np.min(shown[shown > 0], initial=1) / 3
     band = np.maximum(low, floor), np.maximum(high, floor)
-    ax.fill_between(middle, *band, color=BLUE, alpha=0.25, lw=0, label="simulated, 95% band")
+    ax.fill_between(middle, *band, color=BLUE, alpha=0.25, lw=0, label=label)
     ax.plot(middle, np.where(median > 0, median, np.nan), color=BLUE, lw=1)
     seen = observed > 0
     ax.plot(middle[seen], observed[seen], "o", color=VERMILION, ms=4.5, label="observed")

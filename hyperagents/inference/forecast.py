@@ -7,7 +7,7 @@ import numpy as np
 from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.streams import Seed
-from hyperagents.inference.calendar import as_time, show_time
+from hyperagents.inference.dates import as_time, show_time
 from hyperagents.inference.observation import Moment, Observation, history_of_times
 from hyperagents.rules import Rule
 

@@ -11,7 +11,7 @@ from hyperagents.core.history import History
 from hyperagents.core.parameters import LARGEST, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.core.tables import Floats, no_ids
-from hyperagents.inference.calendar import as_days, as_time, show_time
+from hyperagents.inference.dates import as_days, as_time, show_time
 from hyperagents.inference.resolution import Resolution, find_resolution, given_resolution
 from hyperagents.inference.ties import spread
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hyperagents.core.parameters import Parameter, choose, show
 from hyperagents.core.tables import Floats
-from hyperagents.inference.calendar import DAYS_IN
+from hyperagents.inference.dates import DAYS_IN
 
 _MONTHS_IN = {"year": 12, "month": 1}
 

@@ -51,6 +51,12 @@ def test_earlier_results_are_kept(tmp_path, monkeypatch, capsys):
     assert (tmp_path / "results" / "times-fit-2" / "report.html").exists()
 
 
+def test_a_year_is_a_date_where_the_data_has_dates(tmp_path):
+    path = tmp_path / "dates.csv"
+    path.write_text("date\n" + "".join(f"{year}-06-15\n" for year in range(1970, 2010)))
+    assert run_fit(path, tmp_path / "out", "--start", "2000", "--end", "2004")["n_events"] == 4
+
+
 def test_the_wrong_rule_is_refused_in_one_line(teams_file, tmp_path, capsys):
     assert main(["fit", str(teams_file), "--rule", "ba", "--out", str(tmp_path / "out")]) == 2
     assert "The rule 'teams' or 'ba_bip' takes it" in capsys.readouterr().err

@@ -45,7 +45,7 @@ def test_bands_hold_the_right_model_and_not_a_wrong_one():
     history = grown(ha.Teams(0.5, 1.5, 1, 0.02), HAWKES, 3000)
     right = ha.fit(history, "teams").check(39)
     wrong = ha.fit(history, "teams", fixed={"alpha": 0, "lambda_new": 1}).check(39)
-    assert len(right.tables) == 4
+    assert (len(right.tables), right.band_level) == (4, 0.95)
     for name in right.tables:
         assert share_inside(right.tables[name]) >= 0.75 > share_inside(wrong.tables[name]), name
     widths = right.degrees["last"] - right.degrees["first"] + 1

@@ -1,3 +1,4 @@
+import datetime
 from dataclasses import replace
 
 import numpy as np
@@ -59,6 +60,13 @@ def test_a_given_resolution_and_dated_window():
     dates = pd.to_datetime(["2020-01-01"] * 30 + ["2020-03-01"] * 30 + ["2020-07-01"])
     fit = ha.fit(dates, arrivals="poisson", resolution="day", start="2019-12-31", end="2020-04-09")
     assert (fit.resolution, fit.n_events, fit.params["rate"]) == (1, 60, pytest.approx(0.6))
+
+
+def test_a_bare_year_is_not_taken_for_days():
+    dates = [datetime.date(year, 6, 1) for year in range(1970, 2010)]
+    assert ha.fit(dates, arrivals="poisson", start="2000").n_events == 10
+    with pytest.raises(ValueError, match="Write '2000' for the year"):
+        ha.fit(dates, start=2000)
 
 
 def test_events_recorded_at_the_end_are_kept():

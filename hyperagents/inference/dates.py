@@ -31,6 +31,11 @@ def as_days(dates: Any) -> Floats:
 
 def as_time(key: str, moment: Any, is_dated: bool) -> float:
     """A user's moment on the clock of a history."""
+    if is_dated and isinstance(moment, int) and 1000 <= moment < 3000:
+        raise ValueError(
+            f"{key} = {moment} may be a year or a count of days since 1970. Write '{moment}' for "
+            f"the year, or {moment}.0 for the days."
+        )
     if not is_dated or isinstance(moment, numbers.Real):
         return Parameter(minimum=-LARGEST).check(key, moment)
     try:
