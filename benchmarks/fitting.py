@@ -15,7 +15,27 @@ HAWKES = ha.Hawkes(mu=0.5, K=0.25, beta=0.5)
 
 
 class DirectSum:
-    """The links' log-likelihood with a term for every event and old node, in one NumPy array.
+    """The links' log-likelihood, event by event, with NumPy over all old nodes."""
+
+    def __init__(self, history: ha.History, delta: float) -> None:
+        self.born, self.delta = history.times, delta
+        self.members = np.split(history.node_of, history.incidences_after[1:-1])
+
+    def __call__(self, values: Values) -> float:
+        attraction, total = np.full(len(self.born), self.delta), 0.0
+        for old, members in enumerate(self.members):
+            linked = members[members < old]
+            if old > 1:
+                ages = self.born[old - 1] - self.born[:old]
+                weights = attraction[:old] * np.exp(-values["beta_edges"] * ages)
+                total += sum_of_coins(weights / weights.sum(), linked)
+            attraction[linked] += 1
+            attraction[old] += len(linked)
+        return total
+
+
+class TabulatedSum:
+    """The same in one array, with a term for every event and old node. Its memory is quadratic.
 
     All that beta_edges leaves unchanged is computed once, outside the timing.
     """
@@ -35,10 +55,13 @@ class DirectSum:
     def __call__(self, values: Values) -> float:
         weights = self.attraction * np.exp(-values["beta_edges"] * self.ages)
         p = weights / np.repeat(np.add.reduceat(weights, self.firsts), self.lengths)
-        with np.errstate(divide="ignore"):
-            terms = np.log1p(-p)
-            terms[self.linked] = np.log(p[self.linked])
-        return terms.sum()
+        return sum_of_coins(p, self.linked)
+
+
+def sum_of_coins(p: np.ndarray, linked: np.ndarray) -> float:
+    terms = np.log1p(-p)
+    terms[linked] = np.log(p[linked])
+    return terms.sum()
 
 
 def grown(rule: ha.Rule, events: int) -> ha.History:
@@ -79,16 +102,19 @@ def hawkes() -> None:
 def ba_kernel(beta_edges: float) -> None:
     rule = ha.BAKernel(beta_edges)
     small, medium, large = (grown(rule, events) for events in (2000, 10**5, 10**6))
-    estimate = ha.fit(small, "ba").params["beta_edges"]
-    ours = seconds(lambda: ha.fit(small, "ba"), 21)
-    with mock.patch.object(LinksLikelihood, "__call__", DirectSum(small, rule.delta)):
-        direct_estimate = ha.fit(small, "ba").params["beta_edges"]
-        direct = seconds(lambda: ha.fit(small, "ba"), 3)
-    at_medium, at_large = (seconds(lambda h=h: ha.fit(h, "ba"), 3) for h in (medium, large))
-    speedup, growth = direct / ours, at_large / at_medium
     print(f"\nThe BA kernel with beta_edges = {beta_edges:g}, and Hawkes arrivals")
-    print(f"  2,000 events {1000 * ours:.2f} ms; on a direct sum {direct:.2f} s: {speedup:.0f}×")
-    print(f"  their estimates: {estimate:.6g} and {direct_estimate:.6g}")
+    estimate = ha.fit(small, "ba").params["beta_edges"]
+    ours = seconds(lambda: [ha.fit(small, "ba") for _ in range(20)]) / 20
+    print(f"  2,000 events: {1000 * ours:.2f} ms, estimate {estimate:.6g}")
+    for direct_sum in (DirectSum, TabulatedSum):
+        stand_in = direct_sum(small, rule.delta)
+        with mock.patch.object(LinksLikelihood, "__call__", stand_in), np.errstate(all="ignore"):
+            estimate = ha.fit(small, "ba").params["beta_edges"]
+            theirs = seconds(lambda: ha.fit(small, "ba"), 3)
+        name = direct_sum.__name__
+        print(f"    on a {name}: {theirs:.2f} s, estimate {estimate:.6g}: {theirs / ours:.0f}×")
+    at_medium, at_large = (seconds(lambda h=h: ha.fit(h, "ba"), 3) for h in (medium, large))
+    growth = at_large / at_medium
     print(f"  10^5 events {at_medium:.3f} s; 10^6 events {at_large:.2f} s: {growth:.1f}×")
 
 

@@ -25,7 +25,9 @@ class Resolution:
             return np.full(len(times), self.step)
         # Counting from the next day serves the last days of months as well as the first.
         month = _as_dates(times + 1).astype("datetime64[M]")
-        return ((month + self.months).astype("datetime64[D]") - month).astype(float)
+        return ((month + np.timedelta64(self.months, "M")).astype("datetime64[D]") - month).astype(
+            float
+        )
 
 
 def given_resolution(resolution: float | str, is_dated: bool) -> Resolution:

@@ -45,7 +45,7 @@ def test_calendar_resolution(frequency, words):
     recorded = np.repeat(np.delete(np.arange(40), [3, 17]), 50)
     fit = ha.fit(grid[recorded], arrivals="poisson")
     assert f"resolution of {words}." in fit.notes[0]
-    days = (grid - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    days = (grid.to_numpy() - np.datetime64("1970")) / np.timedelta64(1, "D")
     within = (fit.history.times - days[recorded]) / (days[recorded + 1] - days[recorded])
     assert -1e-4 < within.min() < 0.01 < 0.99 < within.max() < 1 + 1e-4
     assert stats.kstest(within, "uniform").pvalue > LEVEL
