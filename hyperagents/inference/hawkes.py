@@ -97,13 +97,21 @@ class HawkesLikelihood(Likelihood):
 class ByBranchingRatio(Likelihood):
     """The same likelihood with K/beta in place of K, for the interval of that ratio."""
 
-    def __init__(self, hawkes: Likelihood) -> None:
+    def __init__(self, hawkes: HawkesLikelihood) -> None:
         self._hawkes, self.n_events = hawkes, hawkes.n_events
         ratio = Axis(1e-3 / self.n_events, 0, 1e6)
         self.axes = {"mu": hawkes.axes["mu"], "ratio": ratio, "beta": hawkes.axes["beta"]}
 
     def __call__(self, values: Values) -> float:
-        return self._hawkes({**values, "K": values["ratio"] * values["beta"]})
+        return self._hawkes(_with_jump(values))
+
+    def slope(self, values: Values) -> Slope:
+        gradient, hessian = self._hawkes.slope(_with_jump(values))
+        jacobian = np.array([[1, 0, 0], [0, values["beta"], values["ratio"]], [0, 0, 1]])
+        bend_of_jump = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 0]])
+        return Slope(
+            gradient @ jacobian, jacobian.T @ hessian @ jacobian + gradient[1] * bend_of_jump
+        )
 
     def starts(self, fixed: Values) -> list[Values]:
         return [with_ratio(start) for start in self._hawkes.starts(fixed)]
@@ -111,6 +119,10 @@ class ByBranchingRatio(Likelihood):
 
 def with_ratio(values: Values) -> Values:
     return {**values, "ratio": values["K"] / values["beta"]}
+
+
+def _with_jump(values: Values) -> Values:
+    return {**values, "K": values["ratio"] * values["beta"]}
 
 
 def _hills(heights: Floats, margin: float) -> list[int]:

@@ -13,7 +13,7 @@ from hyperagents.core.history import History
 from hyperagents.core.streams import Seed
 from hyperagents.inference import account, checks
 from hyperagents.inference.forecast import forecast
-from hyperagents.inference.hawkes import ByBranchingRatio, with_ratio
+from hyperagents.inference.hawkes import ByBranchingRatio, HawkesLikelihood, with_ratio
 from hyperagents.inference.intervals import Interval, interval
 from hyperagents.inference.observation import Moment, Observation
 from hyperagents.inference.search import Peak, climb
@@ -109,9 +109,8 @@ class Fit:
         highest = K[1] / beta[0] if beta[0] else math.inf if K[1] else 0.0
         if K[0] == 0 or "K" in self.fixed or "beta" in self.fixed:
             return K[0] / beta[1], highest
-        surface = self.peaks[0][0].surface
-        by_ratio = ByBranchingRatio(surface.likelihood)
-        free = ["ratio" if name == "K" else name for name in surface.free]
+        by_ratio = ByBranchingRatio(HawkesLikelihood(self.observed))
+        free = ["ratio" if name == "K" else name for name in self.peaks[0][0].surface.free]
         peaks = [climb(by_ratio, with_ratio(peak.values), free, 1e-5) for peak in self.peaks[0]]
         low, high = interval(peaks, "ratio", self.level)
         return low, high if beta[0] else math.inf
