@@ -1,101 +1,122 @@
-"""The figures of a scenario: a panel for each point of its sweep."""
+"""The figures with a panel for each point of a sweep."""
 
-import math
-from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
 
 from hyperagents.analysis import plots
-from hyperagents.analysis.distributions import tally
+from hyperagents.analysis.distributions import tabulate
+from hyperagents.analysis.theory import LimitLaw
 from hyperagents.arrivals import Steps
 from hyperagents.core.history import History
-from hyperagents.scenario.scenario import Scenario
+from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal
+from hyperagents.scenario.point import Point
+from hyperagents.scenario.run import END, START
 
-MOST_PANELS = 24
+_MOST_MOMENTS = 4
+_EARLY_EVENTS = 500
 _SNAPSHOT_NODES, _SNAPSHOT_INCIDENCES = 16, 28
 
+# Points with their rows of the table of distributions
+Panels = list[tuple[Point, pd.DataFrame]]
 
-class Figures:
-    """Takes each run as it ends and keeps only what it will draw."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
-        self._points = scenario.points[:MOST_PANELS]
-        self._figures: dict[str, Figure] = {}
-        self._degrees: dict[int, pd.Series] = {}
-        self._sizes: dict[int, dict[int, pd.Series]] = defaultdict(dict)
+def law_of(point: Point, quantity: str) -> LimitLaw | None:
+    return point.rule.degree_law if quantity == "degree" else point.rule.size_law
 
-    def add(self, number: int, history: History) -> None:
-        if number >= MOST_PANELS:
-            return
-        point = self._points[number]
-        if number not in self._degrees:
-            self._draw_first_replicate(number, history)
-        _pool(self._degrees, number, tally(history.degrees()))
-        drifts = getattr(point.rule, "sizes_drift", False)
-        for part in (100, 10, 1) if drifts else (1,):
-            moment = history.at(event=history.n_events // part)
-            _pool(self._sizes[number], part, tally(moment.sizes()))
 
-    def save(self, folder: Path) -> None:
-        for number, point in enumerate(self._points):
-            ax = self._panel("degrees", number)
-            law = point.rule.degree_law
-            plots.plot_tally(self._degrees[number], "degree", theory=law, ax=ax, color=plots.BLUE)
-            self._draw_sizes(number)
-        (folder / "figures").mkdir(exist_ok=True)
-        for name, figure in self._figures.items():
-            figure.savefig(folder / "figures" / f"{name}.png", dpi=130)
+def counts_by_replicate(rows: pd.DataFrame, quantity: str, checkpoint: str = END) -> pd.DataFrame:
+    """A row a value and a column a replicate."""
+    chosen = rows[(rows["quantity"] == quantity) & (rows["checkpoint"] == checkpoint)]
+    return chosen.set_index(["value", "replicate"])["count"].unstack(fill_value=0).sort_index()
 
-    def _draw_first_replicate(self, number: int, history: History) -> None:
-        arrivals = self._points[number].arrivals
-        if any(not isinstance(point.arrivals, Steps) for point in self._points):
-            plots.plot_arrivals(history, arrivals, ax=self._panel("arrivals", number))
-        small = (history.nodes_after <= _SNAPSHOT_NODES) & (
-            history.incidences_after <= _SNAPSHOT_INCIDENCES
-        )
-        small &= history.hyperedges_after <= plots.MOST_DRAWN
-        early, ax = history.at(event=int(small.sum()) - 1), self._panel("snapshots", number)
+
+def draw_distributions(panels: Panels, quantity: str, replicates: int) -> Drawing:
+    figure, axes = grid(len(panels))
+    for (point, rows), ax in zip(panels, axes, strict=True):
+        ax.set_title(literal(point.label), fontsize="medium")
+        if quantity == "size" and getattr(point.rule, "sizes_drift", False):
+            _draw_drift(ax, rows)
+        else:
+            _draw_counts(ax, counts_by_replicate(rows, quantity), quantity, law_of(point, quantity))
+    caption = f"The distribution of {quantity} at the end of the run."
+    if replicates > 1:
+        caption += f" Points pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
+    if any(law_of(point, quantity) for point, _ in panels):
+        caption += " A black line is the exact limit law, where one is known."
+    return Drawing(f"{quantity}s", f"{quantity.capitalize()}s", caption, figure)
+
+
+def draw_beginnings(points: list[Point], seed: int) -> Iterator[Drawing]:
+    """Replay the first events of each point, as a seed gives the same run again."""
+    histories = [_beginning(point, seed) for point in points]
+    if any(not isinstance(point.arrivals, Steps) for point in points):
+        figure, axes = grid(len(points))
+        for point, history, ax in zip(points, histories, axes, strict=True):
+            plots.plot_arrivals(history, point.arrivals, ax=ax)
+            ax.legend(frameon=False, fontsize="x-small", loc="upper left", ncols=3, handlelength=1)
+            ax.set_title(literal(point.label), fontsize="medium")
+        caption = f"The times of events in the run with seed {seed}, up to {_EARLY_EVENTS} of them."
+        yield Drawing("arrivals", "Arrivals", caption, figure)
+    figure, axes = grid(len(points))
+    for point, history, ax in zip(points, histories, axes, strict=True):
+        small = history.nodes_after <= _SNAPSHOT_NODES
+        small &= history.incidences_after <= _SNAPSHOT_INCIDENCES
+        early = history.at(event=max(int(small.sum()) - 1, 0))
         plots.plot_snapshot(early, ax=ax)
-        ax.set_title(f"{ax.get_title()}, after {early.n_events} events")
-
-    def _draw_sizes(self, number: int) -> None:
-        ax, pooled = self._panel("sizes", number), self._sizes[number]
-        if len(pooled) == 1:
-            law = self._points[number].rule.size_law
-            plots.plot_tally(pooled[1], "size", theory=law, ax=ax, color=plots.BLUE)
-            return
-        styles = ((plots.ORANGE, "^"), (plots.GREEN, "s"), (plots.BLUE, "o"))
-        for (part, counts), (colour, marker) in zip(pooled.items(), styles, strict=True):
-            label = "at the end" if part == 1 else f"after 1/{part} of the run"
-            style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 3}
-            plots.plot_tally(counts, "size", scale="semi-log", label=label, ax=ax, **style)
-
-    def _panel(self, name: str, number: int) -> Axes:
-        panels = len(self._points)
-        columns = min(panels, 3 if panels in (5, 6, 9) else 4)
-        rows = math.ceil(panels / columns)
-        if name not in self._figures:
-            size = (max(3.6 * columns, 6.4), max(3.1 * rows + 0.4, 4.4))
-            self._figures[name] = Figure(figsize=size, layout="constrained")
-            self._figures[name].suptitle(self._heading(name), parse_math=False)
-        ax = self._figures[name].add_subplot(rows, columns, number + 1)
-        ax.set_title(self._points[number].label, wrap=True)
-        return ax
-
-    def _heading(self, name: str) -> str:
-        scenario, notes = self._scenario, []
-        if scenario.replicates > 1:
-            is_pooled = name in ("degrees", "sizes")
-            notes.append(f"{scenario.replicates} replicates pooled" if is_pooled else "replicate 0")
-        if len(scenario.points) > MOST_PANELS:
-            notes.append(f"the first {MOST_PANELS} of {len(scenario.points):,} points")
-        return "\n".join(filter(None, [scenario.title, ", ".join([name, *notes]).capitalize()]))
+        ax.set_title(f"{literal(point.label)}\nafter {early.n_events} events", fontsize="medium")
+    caption = f"The start of the run with seed {seed}. Outlines are hyperedges, older ones darker."
+    yield Drawing("snapshots", "Snapshots", caption, figure)
 
 
-def _pool(pooled: dict[int, pd.Series], key: int, counts: pd.Series) -> None:
-    pooled[key] = counts.add(pooled[key], fill_value=0) if key in pooled else counts
+def _beginning(point: Point, seed: int) -> History:
+    model, stop = point.model(seed), point.stop
+    # Fewer where events are large, which also keeps the snapshot within what can be drawn
+    most = int(min(_EARLY_EVENTS - _SNAPSHOT_NODES, 1e6 / max(point.rule.growth_per_event)))
+    model.grow(most if stop.events is None else min(most, stop.events), until=stop.until)
+    return model.history
+
+
+def _draw_drift(ax: Axes, rows: pd.DataFrame) -> None:
+    names = [name for name in rows["checkpoint"].unique() if name != START]
+    places = np.unique(np.linspace(len(names) - 1, 0, _MOST_MOMENTS).round().astype(int))
+    for place, style in zip(places, STYLES[len(places) - 1 :: -1], strict=True):
+        counts = counts_by_replicate(rows, "size", names[place])
+        style = style | {"linestyle": "none", "markersize": 3, "label": names[place]}
+        _draw_counts(ax, counts, "size", None, "semi-log", **style)
+
+
+def _draw_counts(
+    ax: Axes,
+    counts: pd.DataFrame,
+    quantity: str,
+    law: LimitLaw | None,
+    scale: str | None = None,
+    **style: Any,
+) -> None:
+    if counts.empty:
+        ax.text(0.5, 0.5, "none", transform=ax.transAxes, ha="center", color="0.4")
+        return
+    pooled, style = counts.sum(axis=1), {"color": plots.BLUE, "markersize": 4} | style
+    scale = scale or plots.natural_scale(pooled, law)
+    kind = "log-binned" if scale == "log-log" else "plain"
+    plots.plot_tally(pooled, quantity, kind, theory=law, scale=scale, ax=ax, **style)
+    if len(counts.columns) > 1:
+        bins = tabulate(pooled, kind)
+        bins = bins[bins["value"] > 0] if scale == "log-log" else bins
+        first, last = (bins.get(end, bins["value"]).to_numpy() for end in ("first", "last"))
+        below = np.vstack([np.zeros(len(counts.columns)), counts.cumsum()])
+        within = (
+            below[counts.index.searchsorted(last + 1)] - below[counts.index.searchsorted(first)]
+        )
+        shares = within / (last + 1 - first)[:, None] / below[-1]
+        band = np.quantile(shares, BAND, axis=1)
+        # Drawn as an artist with no say in the limits, as its lower edge may be 0
+        edge = np.column_stack(
+            [np.r_[bins["value"], bins["value"][::-1]], np.r_[band[0], band[1][::-1]]]
+        )
+        ax.add_artist(Polygon(edge, facecolor=style["color"], alpha=0.25, zorder=0))

@@ -1,92 +1,199 @@
-"""Running a scenario into a folder of results."""
+"""Running a scenario: the front door."""
 
-import json
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import loky
 import pandas as pd
 from tqdm.auto import tqdm
 
-from hyperagents.core.history import History
-from hyperagents.core.limits import BudgetError
-from hyperagents.model.growth_model import GrowthModel
-from hyperagents.scenario.figures import Figures
-from hyperagents.scenario.scenario import Point, Scenario
+from hyperagents.core.parameters import Parameter
+from hyperagents.scenario.dispatch import dispatch
+from hyperagents.scenario.folder import TABLES, claim, replacing
+from hyperagents.scenario.point import label
+from hyperagents.scenario.run import Job, Run
+from hyperagents.scenario.scenario import Scenario
+from hyperagents.scenario.store import Store, open_store
+from hyperagents.scenario.tables import Tables
+from hyperagents.scenario.workers import Dask, Processes, Workers
 from hyperagents.version import __version__
 
-FORMAT_VERSION = 1
+JOBS = Parameter("the runs at a time", default=None, minimum=1, maximum=1024, whole=True)
+AnyScenario = Scenario | Mapping[str, Any] | str | Path
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Results:
+    """Tidy tables. Each begins with the swept keys, `replicate` and `seed`.
+
+    Attributes
+    ----------
+    summary
+        A row a finished run, with the measures of its last state.
+    checkpoints
+        A row a run and checkpoint, with the same measures.
+    distributions
+        A row a run, checkpoint, quantity ("degree" or "size") and value, with its count.
+    failures
+        A row a failed run, with its error.
+    """
+
+    summary: pd.DataFrame
+    checkpoints: pd.DataFrame
+    distributions: pd.DataFrame
+    failures: pd.DataFrame
+
+    def __repr__(self) -> str:
+        rows = (f"{name} ({len(table):,} rows)" for name, table in vars(self).items())
+        return f"<Results: {', '.join(rows)}>"
+
+
+class FailedRunsError(RuntimeError):
+    """Some runs failed. It is raised when all others have ended, and `results` holds them."""
+
+    results: Results
 
 
 def run_scenario(
-    scenario: Scenario | str | Path, out: str | Path | None = None, *, progress: bool = False
+    scenario: AnyScenario, out: str | Path | None = None, **options: Any
 ) -> pd.DataFrame:
-    """Run every point and replicate, and return the summary, a row a run.
+    """As `run_sweep`, but return the summary alone, a row a run."""
+    with _completed(scenario, out, **options) as tables:
+        return tables.read("summary")
 
-    With `out`, that folder gets `summary.csv`, the figures and a record of the scenario.
+
+def run_sweep(scenario: AnyScenario, out: str | Path | None = None, **options: Any) -> Results:
+    """Run every point and replicate. The results don't depend on where or in what order.
+
+    Parameters
+    ----------
+    scenario
+        A `Scenario`, its table, its file, or the name of a shipped one.
+    out
+        A folder for the tables and the report. Runs that it already holds are not done again.
+    jobs
+        The runs at a time. The default is one a core, and 1 runs them in this process.
+    dask
+        "local" for a Dask cluster on this machine, a scheduler's address, or a `Client`.
+    overwrite, extend
+        What to do if `out` holds other results: delete them, or reuse the runs that fit.
+    allow_code
+        Whether to import the code that the scenario names.
+    report, progress
+        Whether to draw the report and figures (the default), and to show a progress bar.
+
+    Examples
+    --------
+    >>> table = {"stop": {"events": 50}, "sweep": {"rule.kind": ["M_PP", "C_RR"]}}
+    >>> run_sweep(table, jobs=1).summary["hyperedges"].tolist()
+    [51, 101]
     """
-    if not isinstance(scenario, Scenario):
-        scenario = Scenario.load(scenario)
-    folder = None if out is None else _claim(Path(out), scenario)
-    figures = Figures(scenario)
-    rows: list[dict[str, Any]] = []
-    runs = len(scenario.points) * scenario.replicates
+    with _completed(scenario, out, **options) as tables:
+        return _results(tables)
+
+
+def as_scenario(scenario: AnyScenario, allow_code: bool = False) -> Scenario:
+    if isinstance(scenario, str | Path):
+        return Scenario.load(scenario, allow_code=allow_code)
+    return scenario if isinstance(scenario, Scenario) else Scenario(scenario, allow_code=allow_code)
+
+
+@contextmanager
+def _completed(
+    scenario: AnyScenario,
+    out: str | Path | None,
+    *,
+    jobs: int | None = None,
+    dask: Any = None,
+    overwrite: bool = False,
+    extend: bool = False,
+    allow_code: bool = False,
+    report: bool = True,
+    progress: bool = False,
+) -> Iterator[Tables]:
+    scenario, jobs = as_scenario(scenario, allow_code), JOBS.check("jobs", jobs)
+    folder = None if out is None else Path(out)
+    if overwrite and extend:
+        raise ValueError("Choose one of overwrite and extend.")
+    if not folder and (scenario.plan.history or scenario.plan.snapshots):
+        raise ValueError("The scenario's [save] needs a folder: give one as out.")
+    held = claim(folder, scenario, overwrite=overwrite, extend=extend) if folder else None
+    # The workers come first, so that an absent cluster costs no folder its results.
+    with closing(_workers(scenario, jobs, dask)) as workers, held or open_store(None) as store:
+        tables = Tables(scenario, store)
+        try:
+            _run_missing(scenario, store, folder, workers, progress)
+        except KeyboardInterrupt:
+            if folder:
+                tables.write(folder)
+            raise
+        if folder:
+            tables.write(folder)
+        if folder and report:
+            from hyperagents.scenario.report import write_report  # spares workers Matplotlib
+
+            write_report(tables, folder)
+        _raise_failures(tables, folder)
+        yield tables
+
+
+def _workers(scenario: Scenario, jobs: int | None, dask: Any) -> Workers:
+    jobs = min(jobs or loky.cpu_count(), scenario.n_runs)
+    if dask:
+        return Dask("local" if dask is True else dask, jobs)
+    return Processes(jobs) if jobs > 1 else Workers()
+
+
+def _run_missing(
+    scenario: Scenario, store: Store, folder: Path | None, workers: Workers, progress: bool
+) -> None:
+    # Points are the same where a swept key doesn't apply to their kind, and run once.
+    points = {point.key: point for point in scenario.points}.values()
+    replicates = range(scenario.replicates)
+
+    def missing() -> Iterator[Run]:
+        for point in points:
+            finished = store.finished(point.key)
+            yield from (Run(point, number) for number in replicates if number not in finished)
+
+    def show(share_of_next: float = 0) -> None:
+        bar.set_postfix_str(f"{ended:,} of {total:,} runs", refresh=False)
+        bar.update(max(0, ended + share_of_next - bar.n))
+
+    total = len(points) * len(replicates)
+    ended = total - sum(1 for _ in missing())
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-    try:
-        with tqdm(total=runs, disable=not progress, bar_format=layout) as bar:
-            for number, point in enumerate(scenario.points):
-                for replicate, seed in enumerate(scenario.seeds()):
-                    bar.set_postfix_str(f"run {len(rows) + 1} of {runs}", refresh=False)
-                    history = _grow(point, seed, bar, len(rows))
-                    run = {**point.swept, "replicate": replicate, "seed": seed}
-                    rows.append(run | _summarise(history))
-                    if folder:
-                        figures.add(number, history)
-    finally:
-        if folder and rows:
-            pd.DataFrame(rows).to_csv(folder / "summary.csv", index=False)
-    if folder:
-        figures.save(folder)
-    return pd.DataFrame(rows)
+    is_watchable = progress and type(workers) is Workers
+    job = Job(scenario.seed, scenario.plan, None, show if is_watchable else None, __version__)
+    bar = tqdm(total=total, initial=ended, disable=not progress, bar_format=layout, miniters=0)
+    with bar, closing(workers):
+        for outcomes in dispatch(missing(), job, workers):
+            for name, contents in (file for outcome in outcomes for file in outcome.files):
+                with replacing(Path(folder or "", name)) as path:
+                    path.write_bytes(contents)
+            store.add(outcomes)
+            ended += len(outcomes)
+            show()
+        show()
 
 
-def _grow(point: Point, seed: int, bar: tqdm, finished: int) -> History:
-    def advance_bar(model: GrowthModel) -> None:
-        by_events = model.n_events / point.stop.events if point.stop.events else 0
-        by_time = model.clock / point.stop.until if point.stop.until else 0
-        bar.update(finished + max(by_events, by_time) - bar.n)
-
-    model = point.model(seed)
-    try:
-        model.grow(point.stop.events, until=point.stop.until, progress=advance_bar)
-    except BudgetError as error:
-        raise BudgetError(f"Run {finished + 1} ({point.label}, seed {seed}): {error}") from error
-    bar.update(finished + 1 - bar.n)
-    return model.history
+def _results(tables: Tables) -> Results:
+    return Results(*map(tables.read, TABLES))
 
 
-def _summarise(history: History) -> dict[str, Any]:
-    return {
-        "events": history.n_events,
-        "time": history.end,
-        "nodes": history.n_nodes,
-        "hyperedges": history.n_hyperedges,
-        "incidences": history.n_incidences,
-        "max_degree": history.degrees().max(initial=0),
-        "max_size": history.sizes().max(initial=0),
-    }
-
-
-def _claim(folder: Path, scenario: Scenario) -> Path:
-    """Make the folder this scenario's, unless it holds other results."""
-    record = folder / "record.json"
-    table = json.loads(json.dumps(scenario.table))
-    if record.exists():
-        is_free = json.loads(record.read_text()).get("scenario") == table
-    else:
-        is_free = not any((folder / name).exists() for name in ("summary.csv", "figures"))
-    if not is_free:
-        raise ValueError(f"{folder} holds the results of another scenario. Choose another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    contents = {"format": FORMAT_VERSION, "hyperagents": __version__, "scenario": table}
-    record.write_text(json.dumps(contents, indent=2) + "\n")
-    return folder
+def _raise_failures(tables: Tables, folder: Path | None) -> None:
+    failures, scenario = tables.read("failures"), tables.scenario
+    if failures.empty:
+        return
+    first = failures.head(1).to_dict("records")[0]
+    which = filter(None, [label({k: first[k] for k in scenario.sweep}), f"seed {first['seed']}"])
+    listing = folder / "failures.csv" if folder else "the error's results.failures"
+    error = FailedRunsError(
+        f"{len(failures):,} of {scenario.n_runs:,} runs failed; see {listing}. "
+        f"The first ({', '.join(which)}): {first['error']}"
+    )
+    error.results = _results(tables)
+    raise error

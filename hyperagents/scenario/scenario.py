@@ -1,86 +1,100 @@
-"""A scenario: the settings of a run, a sweep over them, and replicates."""
+"""A scenario: the settings of a run, a sweep over them, replicates, and what to measure."""
 
+import hashlib
 import itertools
+import json
 import math
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from hyperagents.arrivals import ARRIVALS, Arrivals
-from hyperagents.core.limits import Budget, Stop
-from hyperagents.core.parameters import Parameter, check_keys, choose, from_kind, show
+import numpy as np
+
+from hyperagents.core.parameters import Parameter, check_keys, show
 from hyperagents.core.streams import SEED, replicate_seed
-from hyperagents.model.growth_model import GrowthModel
-from hyperagents.rules import RULES, Rule
+from hyperagents.rules import Rule
+from hyperagents.scenario import sweep
+from hyperagents.scenario.code import Code
+from hyperagents.scenario.plan import Plan
+from hyperagents.scenario.point import Point
+from hyperagents.scenario.sections import Keys, Section, sections_with
 from hyperagents.scenario.shipped import find_scenario
 
-MOST_RUNS = 1_000_000
 MOST_FILE_BYTES = 1_000_000
 REPLICATES = Parameter("the runs at each point", default=1, minimum=1, whole=True)
+SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
 
-_KINDS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
-_SECTIONS = ("rule", "arrivals", "stop", "budget")
-_KEYS = ("title", "description", "seed", "replicates", *_SECTIONS, "sweep", "lesson")
+_KEYS = ("title", "description", "seed", "replicates", *SECTIONS, "sweep", "measure", "save")
+_DEEPEST = 8
 
 
-@dataclass(frozen=True)
-class Point:
-    """One combination of the swept values."""
+class _Built(NamedTuple):
+    """A section at one combination of its own swept values."""
 
-    swept: Mapping[str, Any]
-    rule: Rule
-    arrivals: Arrivals
-    stop: Stop
-    budget: Budget
-
-    @property
-    def label(self) -> str:
-        parts = [
-            value if key.endswith(".kind") else f"{key.partition('.')[2]} = {value:g}"
-            for key, value in self.swept.items()
-        ]
-        return ", ".join(parts) or self.rule.to_table()["kind"]
-
-    def model(self, seed: int) -> GrowthModel:
-        return GrowthModel(self.rule, self.arrivals, rng=seed, budget=self.budget)
+    settings: Any
+    swept: dict[str, Any]
+    identity: str
 
 
 class Scenario:
     """A checked scenario. Every point of its sweep is known to be valid.
 
+    Parameters
+    ----------
+    table
+        The contents of a scenario file. It may hold your classes and rules in place of their names.
+    allow_code
+        Whether to import the code that the table names. Without it, such a name is an error.
+    folder
+        Where to look first for that code.
+
+    Examples
+    --------
     >>> scenario = Scenario({"stop": {"events": 10}, "sweep": {"rule.kind": ["M_RR", "ba"]}})
     >>> [point.label for point in scenario.points]
     ['M_RR', 'ba']
     """
 
-    def __init__(self, table: Mapping[str, Any]) -> None:
-        check_keys(table, _KEYS, "the scenario")
+    def __init__(
+        self, table: Mapping[str, Any], *, allow_code: bool = False, folder: str | Path = "."
+    ) -> None:
+        if not isinstance(table, Mapping):
+            raise ValueError(f"A scenario is a table of settings, not {show(table)}.")
+        check_keys(table, (*_KEYS, "lesson"), "the scenario")
         self.table = table
-        self.title, self.description = _text(table, "title"), _text(table, "description")
+        self.code = Code(Path(folder), allow_code)
+        # The table in JSON's types, for the record
+        self.plain = {key: self._plain(key, table[key]) for key in table if key != "lesson"}
+        self.title, self.description = self._text("title"), self._text("description")
         self.seed: int = SEED.check("seed", table.get("seed", SEED.default))
         self.replicates: int = REPLICATES.check("replicates", table.get("replicates", 1))
-        self._sections = {name: _section(table, name) for name in _SECTIONS}
-        self._sections["arrivals"] = self._sections["arrivals"] or {"kind": "steps"}
-        self.sweep = _flatten_sweep(_section(table, "sweep"))
-        runs = self.replicates * math.prod(len(values) for values in self.sweep.values())
-        if runs > MOST_RUNS:
-            raise ValueError(f"The scenario has {runs:,} runs, over the limit of {MOST_RUNS:,}.")
-        self._check_swept_keys()
-        self.points = [
-            self._point(dict(zip(self.sweep, values, strict=True)))
-            for values in itertools.product(*self.sweep.values())
-        ]
+        self._tables = {name: self._table(name) for name in SECTIONS}
+        self._tables["arrivals"] = self._tables["arrivals"] or {"kind": "steps"}
+        self._sections = sections_with(self.code)
+        self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
+        self.plan = Plan.from_tables(self._table("measure"), self._table("save"))
+        self.points = self._make_points()
 
     @classmethod
-    def load(cls, name: str | Path) -> "Scenario":
-        """Read a TOML file, or a shipped scenario by its name."""
+    def load(
+        cls,
+        name: str | Path,
+        *,
+        allow_code: bool = False,
+        changes: Mapping[str, Any] | None = None,
+    ) -> "Scenario":
+        """Read a TOML file, a shipped scenario by its name, or a result folder's `record.json`.
+
+        `changes` replaces settings, as in `{"stop.events": 100, "sweep.arrivals.K": [0, 0.25]}`.
+        """
         path = find_scenario(name)
         try:
-            if path.stat().st_size > MOST_FILE_BYTES:
-                raise ValueError(f"A scenario file has at most {MOST_FILE_BYTES:,} bytes.")
-            return cls(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            table = _read(path)
+            for key, value in (changes or {}).items():
+                _change(table, key, value)
+            return cls(table, allow_code=allow_code, folder=path.parent)
         except UnicodeError as error:
             raise ValueError(f"{path.name}: This is not UTF-8 text, as TOML must be.") from error
         except RecursionError as error:
@@ -88,75 +102,124 @@ class Scenario:
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from error
 
+    @property
+    def n_runs(self) -> int:
+        return len(self.points) * self.replicates
+
     def seeds(self) -> Iterator[int]:
         """The seed of each replicate. All points share them, so comparisons are paired."""
         return (replicate_seed(self.seed, replicate) for replicate in range(self.replicates))
 
-    def _check_swept_keys(self) -> None:
-        valid = [f"{section}.{name}" for section in _SECTIONS for name in self._names(section)]
-        check_keys(self.sweep, valid, "[sweep]")
+    def _read_sweep(self, entries: dict[str, Any]) -> None:
+        counts = [sweep.count_values(f"sweep.{key}", entry) for key, entry in entries.items()]
+        sweep.check_size(self.replicates * math.prod(counts))
+        self._keys = {name: self._keys_of(self._sections[name], entries) for name in SECTIONS}
+        valid = {f"{name}.{key}": p for name in SECTIONS for key, p in self._keys[name].items()}
+        check_keys(entries, valid, "[sweep]")
+        self.sweep: dict[str, list[Any]] = {}
+        for key, entry in entries.items():
+            whole = getattr(valid[key], "whole", False)
+            self.sweep[key] = sweep.list_values(f"sweep.{key}", entry, whole=whole)
+            for value in self.sweep[key]:
+                if not isinstance(value, str | int | float) or value != value:
+                    raise ValueError(
+                        f"sweep.{key} holds {show(value)}, which is no number, text or boolean."
+                    )
 
-    def _names(self, section: str) -> list[str]:
+    def _keys_of(self, section: Section, entries: dict[str, Any]) -> Keys:
         """The keys that a section takes under any of its kinds in this scenario."""
-        if section not in _KINDS:
-            return list((Stop if section == "stop" else Budget).parameters())
-        kinds, key = _KINDS[section], f"{section}.kind"
-        if key in self.sweep:
-            classes = [kinds[choose(key, kind, kinds)] for kind in self.sweep[key]]
-        elif "kind" in self._sections[section]:
-            classes = [kinds[choose(key, self._sections[section]["kind"], kinds)]]
-        else:
-            classes = list(kinds.values())
-        return list(dict.fromkeys(["kind", *(name for c in classes for name in c.parameters())]))
+        table, key = self._tables[section.name], f"{section.name}.{section.selector}"
+        kinds = sweep.list_values(key, entries.get(key, [table.get(section.selector)]))
+        keys = {name: p for kind in kinds for name, p in section.keys(kind).items()}
+        check_keys(table, keys, f"[{section.name}]")
+        return keys
 
-    def _point(self, swept: dict[str, Any]) -> Point:
-        tables = {name: dict(table) for name, table in self._sections.items()}
-        for key, value in swept.items():
-            section, _, name = key.partition(".")
-            tables[section][name] = value
-        return Point(
-            swept,
-            self._of_kind("rule", tables["rule"]),
-            self._of_kind("arrivals", tables["arrivals"]),
-            Stop.from_table(tables["stop"], "stop"),
-            Budget.from_table(tables["budget"], "budget"),
-        )
+    def _make_points(self) -> list[Point]:
+        """Sections are built once for each combination of their own keys, and points share them."""
+        keys = {name: [k for k in self.sweep if k.startswith(f"{name}.")] for name in SECTIONS}
+        built: dict[tuple[Any, ...], _Built] = {}
+        points = []
+        for values in itertools.product(*self.sweep.values()):
+            given, parts = dict(zip(self.sweep, values, strict=True)), {}
+            for name in SECTIONS:
+                own = (name, *(repr(given[key]) for key in keys[name]))
+                if own not in built:
+                    built[own] = self._build(name, {key: given[key] for key in keys[name]})
+                parts[name] = built[own]
+                given |= built[own].swept
+            identity = "".join(parts[name].identity for name in SECTIONS if name != "budget")
+            rule, arrivals, stop, budget, model = (part.settings for part in parts.values())
+            key = hashlib.sha256(identity.encode()).hexdigest()[:16]
+            points.append(Point(given, key, rule, arrivals, stop, budget, *model))
+        for values, count in Counter(tuple(p.swept.items()) for p in points).most_common(1):
+            if count > 1:
+                raise ValueError(f"The sweep has the point {show(dict(values))} twice.")
+        return points
 
-    def _of_kind(self, section: str, table: dict[str, Any]) -> Any:
-        """Where kinds are swept, each takes the parameters that apply to it."""
-        kinds, key = _KINDS[section], f"{section}.kind"
-        if key in self.sweep or "kind" not in table:
-            check_keys(table, self._names(section), f"[{section}]")
-        if key in self.sweep:
-            own = ("kind", *kinds[choose(key, table["kind"], kinds)].parameters())
-            table = {name: value for name, value in table.items() if name in own}
-        return from_kind(kinds, table, section)
+    def _build(self, name: str, swept: dict[str, Any]) -> _Built:
+        section, own = self._sections[name], {k.partition(".")[2]: v for k, v in swept.items()}
+        table = self._tables[name] | own
+        if section.selector in own:  # each swept kind takes the parameters that apply to it
+            applying = section.keys(own[section.selector])
+            table = {key: value for key, value in table.items() if key in applying}
+        settings, full = section.build(table)
+        spelt = {f"{name}.{key}": full.get(key, value) for key, value in own.items()}
+        return _Built(settings, spelt, json.dumps(full, sort_keys=True))
+
+    def _plain(self, key: str, value: Any, depth: int = 0) -> Any:
+        if depth > _DEEPEST:
+            raise ValueError(f"The lists or tables of {show(key)} are nested too deeply.")
+        if isinstance(value, range):
+            sweep.check_size(abs((value.stop - value.start) // value.step))
+        if isinstance(value, np.ndarray | np.generic):
+            value = value.tolist()
+        if isinstance(value, Mapping):
+            given = {str(name): entry for name, entry in value.items() if entry is not None}
+            return {name: self._plain(f"{key}.{name}", v, depth + 1) for name, v in given.items()}
+        if isinstance(value, list | tuple | range):
+            return [self._plain(key, entry, depth + 1) for entry in value]
+        if callable(value) or isinstance(value, Rule):
+            if not key.endswith(("rule.kind", "class")):
+                raise ValueError(f"{key} takes no Python object. Those go in a kind or a class.")
+            return self.code.name(value)
+        if not isinstance(value, str | int | float):
+            raise ValueError(f"{key} = {show(value)} is no number, text, boolean, list or table.")
+        return value
+
+    def _text(self, key: str) -> str:
+        if not isinstance(text := self.plain.get(key, ""), str):
+            raise ValueError(f"{key} = {show(text)} is not valid: it must be text in quotes.")
+        return text.strip()
+
+    def _table(self, name: str) -> dict[str, Any]:
+        return _table_in(self.plain, name)
 
 
-def _text(table: Mapping[str, Any], key: str) -> str:
-    if not isinstance(text := table.get(key, ""), str):
-        raise ValueError(f"{key} = {show(text)} is not valid: it must be text in quotes.")
-    return text.strip()
-
-
-def _section(table: Mapping[str, Any], name: str) -> Mapping[str, Any]:
-    if not isinstance(section := table.get(name, {}), Mapping):
+def _table_in(table: dict[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(section := table.get(name, {}), dict):
         raise ValueError(f"{name} = {show(section)} is not valid: it must be a table, [{name}].")
     return section
 
 
-def _flatten_sweep(table: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """TOML reads `"rule.kind"` as one key and `rule.kind` as a table. Both mean the same."""
-    sweep: dict[str, list[Any]] = {}
-    for name, entry in table.items():
-        is_section = name in _SECTIONS and isinstance(entry, Mapping)
-        entries = {f"{name}.{key}": v for key, v in entry.items()} if is_section else {name: entry}
-        for key, values in entries.items():
-            if key in sweep:
-                raise ValueError(f"The sweep names {show(key)} twice.")
-            if not isinstance(values, list | tuple) or not values:
-                raise ValueError(
-                    f"The sweep's {show(key)} = {show(values)} must be a list of values."
-                )
-            sweep[key] = list(values)
-    return sweep
+def _read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MOST_FILE_BYTES:
+        raise ValueError(f"A scenario file has at most {MOST_FILE_BYTES:,} bytes.")
+    text = path.read_text(encoding="utf-8-sig")
+    if path.suffix != ".json":
+        return tomllib.loads(text)
+    match json.loads(text):
+        case {"scenario": dict(table)}:
+            return table
+    raise ValueError("This is not the record.json of a result folder.")
+
+
+def _change(table: dict[str, Any], key: str, value: Any) -> None:
+    """Set one key. A key that is given a single value is no longer swept."""
+    section, _, name = key.partition(".")
+    if not name:
+        table[key] = value
+        return
+    if "sweep" in table:
+        swept = sweep.flatten(_table_in(table, "sweep"), SECTIONS)
+        table["sweep"] = {other: values for other, values in swept.items() if other != key}
+    table[section] = _table_in(table, section) | {name: value}

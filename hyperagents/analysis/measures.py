@@ -1,0 +1,119 @@
+"""Numbers that describe a History's last moment, in time near-linear in its incidences.
+
+A measure that the history is too small to define is NaN.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from hyperagents.analysis.snapshots import incidence_matrix
+from hyperagents.core.history import History
+from hyperagents.core.jit import compiled
+from hyperagents.core.tables import Floats, Ids, Integers
+
+
+def burstiness(history: History) -> dict[str, float]:
+    """How unevenly events fall in time.
+
+    `burstiness` is (σ − m)/(σ + m), from the mean and standard deviation of the gaps between
+    events: −1 for steps, 0 for Poisson arrivals, and towards 1 in bursts. `memory` is the
+    correlation of each gap with the next.
+    """
+    gaps = np.diff(history.times)
+    mean, deviation = (gaps.mean(), gaps.std()) if len(gaps) > 1 else (0, 0)
+    return {
+        "burstiness": _ratio(deviation - mean, deviation + mean),
+        "memory": _correlation(gaps[:-1], gaps[1:]),
+    }
+
+
+def components(history: History) -> dict[str, float]:
+    """The number of connected groups of nodes, and the share of all nodes in the largest.
+
+    An isolated node is a group of its own, and an empty hyperedge is none.
+    """
+    matrix = incidence_matrix(history)
+    labels = connected_components(_bipartite(matrix), directed=False)[1]
+    members = np.bincount(labels[: matrix.shape[0]])
+    return {
+        "components": int(np.count_nonzero(members)),
+        "largest_component": _ratio(members.max(initial=0), matrix.shape[0]),
+    }
+
+
+def correlation(history: History) -> dict[str, float]:
+    """Pearson's correlation, over incidences, of the node's degree and the hyperedge's size."""
+    degrees, sizes = _at_incidences(incidence_matrix(history))
+    return {"degree_size_correlation": _correlation(degrees, sizes)}
+
+
+def overlap(history: History) -> dict[str, float]:
+    """How much hyperedges that meet have in common.
+
+    Take any node and any two of its hyperedges, all such choices alike: `overlap` is the mean
+    number of other nodes that the two share. `clustering` is Robins and Alexander's coefficient,
+    the share of paths of three incidences that a fourth one closes.
+    """
+    matrix = incidence_matrix(history)
+    degrees, sizes = _at_incidences(matrix)
+    one_way = _bipartite(matrix)
+    graph = (one_way + one_way.T).tocsr()
+    order = np.argsort(np.diff(graph.indptr), kind="stable")
+    graph = graph[order][:, order].sorted_indices()
+    squares = _count_squares(graph.indptr.astype(np.int64), graph.indices.astype(np.int32))
+    return {
+        "overlap": _ratio(4 * squares, (degrees - 1).sum()),
+        "clustering": _ratio(4 * squares, ((degrees - 1) * (sizes - 1)).sum()),
+    }
+
+
+@compiled
+def _count_squares(starts: Integers, neighbours: Ids) -> float:
+    """The 4-cycles of a graph whose vertices and neighbour lists are in order of degree.
+
+    Each is found once, from its vertex of highest degree (Chiba and Nishizeki's method). So a link
+    costs the smaller degree of its two ends, and the pairs around a hub are never listed.
+    """
+    vertices = len(starts) - 1
+    paths, counted_for = np.zeros(vertices, np.int32), np.full(vertices, -1, np.int32)
+    squares = 0.0
+    for top in range(vertices):
+        for middle in neighbours[starts[top] : starts[top + 1]]:
+            if middle > top:
+                break
+            for opposite in neighbours[starts[middle] : starts[middle + 1]]:
+                if opposite >= top:
+                    break
+                if counted_for[opposite] != top:
+                    counted_for[opposite], paths[opposite] = top, 0
+                squares += paths[opposite]
+                paths[opposite] += 1
+    return squares
+
+
+def _bipartite(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The graph of nodes, then hyperedges, with a link from each node to its hyperedges."""
+    nodes, hyperedges = matrix.shape
+    starts = np.pad(matrix.indptr, (0, hyperedges), mode="edge")
+    shape = (nodes + hyperedges, nodes + hyperedges)
+    return sparse.csr_array((matrix.data, matrix.indices + nodes, starts), shape=shape)
+
+
+def _at_incidences(matrix: sparse.csr_array) -> tuple[Floats, Floats]:
+    degrees, sizes = np.diff(matrix.indptr), np.bincount(matrix.indices)
+    return np.repeat(degrees * 1.0, degrees), (sizes * 1.0)[matrix.indices]
+
+
+def _correlation(x: Floats, y: Floats) -> float:
+    """Not `np.corrcoef`, whose last digits may depend on the number of threads."""
+    if len(x) < 2:
+        return math.nan
+    x, y = x - x.mean(), y - y.mean()
+    return _ratio((x * y).sum(), math.sqrt((x * x).sum()) * math.sqrt((y * y).sum()))
+
+
+def _ratio(numerator: float, denominator: float) -> float:
+    return float(numerator / denominator) if denominator else math.nan

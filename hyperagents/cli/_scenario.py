@@ -1,0 +1,48 @@
+"""The options of every command that takes a scenario."""
+
+import argparse
+import tomllib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hyperagents.scenario.scenario import Scenario
+
+
+def add_scenario_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting of the scenario, such as stop.events=1000",
+    )
+    parser.add_argument(
+        "--allow-code", action="store_true", help="import the Python code that the scenario names"
+    )
+
+
+def load_scenario(name: str, options: argparse.Namespace) -> "Scenario":
+    from hyperagents.scenario.scenario import Scenario
+
+    changes = {key: _value(text) for key, text in map(_split, options.set)}
+    for key, text in map(_split, getattr(options, "sweep", ())):
+        is_toml = text.startswith(("[", "{"))
+        changes[f"sweep.{key}"] = _value(text) if is_toml else list(map(_value, text.split(",")))
+    return Scenario.load(name, allow_code=options.allow_code, changes=changes)
+
+
+def _split(setting: str) -> tuple[str, str]:
+    key, equals, text = setting.partition("=")
+    if not equals:
+        raise ValueError(f"{setting!r} is not valid: write KEY=VALUE, such as stop.events=1000.")
+    return key.strip(), text.strip()
+
+
+def _value(text: str) -> Any:
+    """A TOML value. Text needs no quotes, which a shell would eat."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        if text.startswith("[") and text.endswith("]"):
+            return [_value(part) for part in text[1:-1].split(",")]
+        return text.strip()

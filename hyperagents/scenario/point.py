@@ -1,0 +1,61 @@
+"""One point of a sweep: all that a run needs but its seed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from hyperagents.arrivals import Arrivals
+from hyperagents.core.limits import Budget, Stop
+from hyperagents.model.growth_model import GrowthModel
+from hyperagents.rules import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One combination of the swept values.
+
+    Attributes
+    ----------
+    key
+        A digest of the settings that decide a run's result. It is the same in every sweep.
+    """
+
+    swept: Mapping[str, Any]
+    key: str
+    rule: Rule
+    arrivals: Arrivals
+    stop: Stop
+    budget: Budget
+    model_class: type[GrowthModel] = GrowthModel
+    model_options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return label(self.swept) or self.rule.to_table().get("kind", type(self.rule).__name__)
+
+    def model(self, seed: int) -> GrowthModel:
+        options = {"rule": self.rule, "arrivals": self.arrivals, "rng": seed, **self.model_options}
+        model = self.model_class(**options)
+        model.budget = self.budget
+        return model
+
+
+def label(swept: Mapping[str, Any]) -> str:
+    """
+    >>> label({"rule.kind": "C_PR", "arrivals.K": 0.25, "stop.events": 10**6})
+    'C_PR, K = 0.25, events = 1,000,000'
+    """
+    return ", ".join(
+        spell(value)
+        if key.endswith((".kind", "class"))
+        else f"{key.partition('.')[2]} = {spell(value)}"
+        for key, value in swept.items()
+    )
+
+
+def spell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return value.rpartition(":")[2]
+    return f"{value:,}" if isinstance(value, int) else f"{value:g}"

@@ -1,0 +1,109 @@
+"""A scenario's report: one HTML file, and its figures as files of their own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import matplotlib
+import pandas as pd
+import tomli_w
+
+from hyperagents.analysis.report import Report
+from hyperagents.scenario import figures, trends
+from hyperagents.scenario.drawing import Drawing
+from hyperagents.scenario.folder import FIGURE_FORMATS, record_of, replacing
+from hyperagents.scenario.point import label
+from hyperagents.scenario.scenario import Scenario
+from hyperagents.scenario.tables import Tables
+
+MOST_PANELS = 24
+MOST_REPLICATES = 200  # in a distribution's panel
+_MOST_FAILURES = 10
+_STYLE = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "hyperagents"}
+
+
+def write_report(tables: Tables, folder: Path) -> None:
+    scenario, summary = tables.scenario, tables.read("summary")
+    report = Report(scenario.title or "Results of a scenario")
+    if scenario.description:
+        report.text(scenario.description)
+    report.text(_size_of(scenario))
+    _add_failures(report, tables)
+    if len(summary):
+        with matplotlib.rc_context(_STYLE):
+            for part in _parts(tables, summary, report):
+                _add_drawing(report, part, folder)
+        _add_means(report, summary, scenario)
+    report.heading("Reproducing this")
+    versions = ", ".join(" ".join(pair) for pair in record_of(scenario)["versions"].items())
+    report.text(
+        f"Made from the scenario below with {versions}. The seed in a row of summary.csv replays "
+        "that run, as GrowthModel(rule, arrivals, rng=seed)."
+    )
+    report.code(tomli_w.dumps(scenario.plain))
+    with replacing(folder / "report.html") as path:
+        path.write_text(report.to_html(), "utf-8")
+
+
+def _parts(tables: Tables, summary: pd.DataFrame, report: Report) -> Iterator[Drawing]:
+    scenario, first = tables.scenario, tables.first(MOST_REPLICATES)
+    shown = scenario.points[:MOST_PANELS]
+    if len(scenario.points) > MOST_PANELS:
+        report.text(f"Figures with a panel a point show the first {MOST_PANELS} points.")
+    panels = [(p, rows) for p in shown if len(rows := first.read("distributions", [p]))]
+    if panels:
+        for quantity in ("degree", "size"):
+            yield figures.draw_distributions(panels, quantity, first.replicates)
+    yield from trends.draw_trends(summary, scenario)
+    yield from trends.draw_growth(tables.read("checkpoints"), scenario)
+    if replayable := [point for point, rows in panels if (rows["replicate"] == 0).any()]:
+        yield from figures.draw_beginnings(replayable, scenario.seed)
+
+
+def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
+    for suffix in FIGURE_FORMATS:
+        with replacing(folder / "figures" / f"{drawing.name}.{suffix}") as path:
+            drawing.figure.savefig(path, dpi=200, metadata={"Date": None})
+        drawing.figure.set_layout_engine("none")  # finding the layout is half the cost of saving
+    report.heading(drawing.heading)
+    report.figure(drawing.figure, drawing.caption)
+
+
+def _size_of(scenario: Scenario) -> str:
+    def counted(number: int, noun: str) -> str:
+        return f"{number:,} {noun}{'s' * (number != 1)}"
+
+    points, replicates = len(scenario.points), scenario.replicates
+    runs = counted(scenario.n_runs, "run")
+    return f"{runs}: {counted(points, 'point')} × {counted(replicates, 'replicate')}."
+
+
+def _add_failures(report: Report, tables: Tables) -> None:
+    failures = tables.read("failures")
+    if len(failures):
+        report.notice(
+            f"{len(failures):,} of {tables.scenario.n_runs:,} runs failed and are left out of all "
+            "that follows, which may bias it. failures.csv lists them."
+        )
+        for row in failures.head(_MOST_FAILURES).to_dict("records"):
+            point = label({key: row[key] for key in tables.scenario.sweep})
+            report.text(f"{point} (replicate {row['replicate']}): {row['error']}")
+
+
+def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> None:
+    names = list(dict.fromkeys(["nodes", *trends.telling_measures(summary, scenario)]))
+    groups = summary.groupby(list(scenario.sweep) or (lambda _: 0), sort=False)
+    means, errors = groups[names].mean().head(100), groups[names].sem().head(100)
+    cells = means.map("{:,.7g}".format).astype(object)
+    uncertain = errors > 0
+    cells[uncertain] = means.map(_rounded) + " ± " + errors.map(lambda e: _rounded(e, 2))
+    report.heading("Means")
+    report.text(
+        "Each measure at the end of the run, as its mean over replicates ± the standard error."
+        + f" These are the first {len(means)} points." * (groups.ngroups > len(means))
+    )
+    table = cells.mask(means.isna()).rename(columns=lambda name: name.replace("_", " "))
+    report.table(table.reset_index(drop=not scenario.sweep))
+
+
+def _rounded(value: float, digits: int = 4) -> str:
+    return f"{float(f'{value:.{digits}g}'):,.15g}"

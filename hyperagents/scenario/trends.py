@@ -1,0 +1,133 @@
+"""The figures of measures against each swept key, and against the growth of a run."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal
+from hyperagents.scenario.point import label, spell
+from hyperagents.scenario.run import END, START
+from hyperagents.scenario.scenario import Scenario
+
+_MOST_MEASURES = 16
+_TOTALS = ("events", "nodes", "hyperedges", "incidences")
+_NOT_DRAWN = ("replicate", "seed", "time", "mean_degree", *_TOTALS)
+
+
+def telling_measures(table: pd.DataFrame, scenario: Scenario) -> list[str]:
+    """The columns worth a panel: those that vary, without the totals that follow from the stop."""
+    numbers = table.drop(columns=list(scenario.sweep)).select_dtypes(["number", "bool"])
+    varying = [name for name in numbers if numbers[name].nunique() > 1]
+    chosen = [n for n in varying if n not in _NOT_DRAWN and not n.endswith(("_xmin", "_stderr"))]
+    is_open_ended = any(point.stop.until is not None for point in scenario.points)
+    chosen = ["events"] * (is_open_ended and "events" in varying) + chosen
+    return chosen[:_MOST_MEASURES] or ["incidences"]
+
+
+def draw_trends(summary: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
+    keys = [key for key, values in scenario.sweep.items() if len(values) > 1]
+    for key in keys:
+        others = [other for other in keys if other != key]
+        figure, note = _draw(summary, scenario, key, others, _axis_name(key, scenario))
+        caption = f"Measures at the end of the run, against {key}.{note}"
+        yield Drawing(f"against_{key}", f"Against {key}", caption, figure)
+
+
+def draw_growth(checkpoints: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
+    if not (scenario.plan.events or scenario.plan.times):
+        return
+    moment = "events" if scenario.plan.events else "time"
+    # An end that falls elsewhere in each replicate can't be averaged.
+    is_fixed = all(
+        (point.stop.until if moment == "events" else point.stop.events) is None
+        for point in scenario.points
+    )
+    rows = checkpoints[~checkpoints["checkpoint"].isin([START] if is_fixed else [START, END])]
+    rows = rows.drop_duplicates([*scenario.sweep, "replicate", moment])
+    if len(rows):
+        keys = [key for key, values in scenario.sweep.items() if len(values) > 1]
+        figure, note = _draw(rows, scenario, moment, keys, moment)
+        yield Drawing("growth", "During the run", f"Measures at the checkpoints.{note}", figure)
+
+
+def _draw(
+    table: pd.DataFrame, scenario: Scenario, x: str, others: Sequence[str], axis_name: str
+) -> tuple[Figure, str]:
+    """A panel a measure, and a series for each combination of as many other keys as styles last."""
+    apart: list[str] = []
+    for key in others:
+        if math.prod(len(scenario.sweep[k]) for k in (*apart, key)) <= len(STYLES):
+            apart.append(key)
+    series = list(table.groupby(apart, sort=False)) if apart else [((), table)]
+    is_named = table[x].dtype.kind not in "iuf"
+    names = {value: place for place, value in enumerate(table[x].unique())} if is_named else {}
+    measures = telling_measures(table, scenario)
+    figure, axes = grid(len(measures))
+    for measure, ax in zip(measures, axes, strict=True):
+        for place, (values, rows) in enumerate(series):
+            name = literal(label(dict(zip(apart, values, strict=True))))
+            shift = 0.5 * ((place + 0.5) / len(series) - 0.5)
+            positions = rows[x].map(names) + shift if is_named else rows[x]
+            _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[place])
+        ax.set(xlabel=literal(axis_name), ylabel=literal(measure.replace("_", " "), 30))
+        _draw_truth(ax, measure, scenario)
+        if is_named:
+            labels = [literal(spell(value)) for value in names]
+            is_crowded = len("".join(labels)) > 24
+            ax.set_xticks(range(len(names)), labels, rotation=90 if is_crowded else 0)
+        elif _spans_decades(table[x]):
+            ax.set_xscale("log")
+        if _spans_decades(table[measure]):
+            ax.set_yscale("log")
+    if apart:
+        handles = axes[0].get_legend_handles_labels()
+        columns = min(len(series), 2 if len(measures) in (1, 2, 4) else 4)
+        figure.legend(*handles, loc="outside upper center", ncols=columns, frameon=False)
+    pooled = [key for key in others if key not in apart]
+    note = f" Points are medians, and {'bars' if is_named else 'bands'} hold {BAND_TEXT}."
+    note *= bool(scenario.replicates > 1 or pooled)
+    return figure, note + f" All values of {', '.join(pooled)} are pooled." * bool(pooled)
+
+
+def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: Any) -> None:
+    groups = y.astype(float).replace([np.inf, -np.inf], np.nan).groupby(x)
+    low, middle, high = (groups.quantile(share) for share in (BAND[0], 0.5, BAND[1]))
+    if is_named:
+        ax.vlines(middle.index, low, high, color=style["color"], linewidth=1.2)
+        style |= {"linestyle": "none"}
+    else:
+        ax.fill_between(middle.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
+    markers = {"markersize": 4.5, "markevery": 1 + len(middle) // 40}
+    ax.plot(middle.index, middle, linewidth=1.3, **markers, **style)
+
+
+def _draw_truth(ax: Axes, measure: str, scenario: Scenario) -> None:
+    """Mark the value that a fitted parameter was simulated with, if all points share it."""
+    if measure.startswith("fit."):
+        tables = (p.arrivals.to_table() | p.rule.to_table() for p in scenario.points)
+        truths = {table.get(measure.removeprefix("fit.")) for table in tables}
+        if len(truths) == 1 and (truth := truths.pop()) is not None:
+            ax.axhline(truth, color="k", linewidth=0.8)
+            ax.set_title(f"simulated with {truth:g}", fontsize="small", loc="right")
+
+
+def _axis_name(key: str, scenario: Scenario) -> str:
+    is_ratio = key == "arrivals.K" and all(
+        point.arrivals.branching_ratio == point.swept[key] for point in scenario.points
+    )
+    return "branching ratio K/beta" if is_ratio else key
+
+
+def _spans_decades(values: pd.Series) -> bool:
+    return bool(0 < 25 * float(values.min()) < float(values.max()) and _is_skewed(values))
+
+
+def _is_skewed(values: pd.Series) -> bool:
+    """Evenly spaced values, such as 1 to 100, belong on a linear axis."""
+    distinct = np.unique(values.dropna())
+    return np.quantile(distinct, 0.5, method="lower") < 0.3 * distinct[-1]
