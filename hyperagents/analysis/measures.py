@@ -18,7 +18,7 @@ from hyperagents.core.tables import Floats, Ids, Integers
 def burstiness(history: History) -> dict[str, float]:
     """How unevenly events fall in time.
 
-    `burstiness` is (σ − m)/(σ + m), from the mean and standard deviation of the gaps between
+    `burstiness` is (s − m)/(s + m), from the standard deviation and mean of the gaps between
     events: −1 for steps, 0 for Poisson arrivals, and towards 1 in bursts. `memory` is the
     correlation of each gap with the next.
     """

@@ -4,6 +4,7 @@ import math
 import textwrap
 from typing import Any, NamedTuple
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -38,6 +39,7 @@ class Drawing(NamedTuple):
     heading: str
     caption: str
     figure: Figure
+    table: pd.DataFrame | None = None
 
 
 def grid(panels: int) -> tuple[Figure, list[Axes]]:

@@ -1,7 +1,8 @@
 """The figures with a panel for each point of a sweep."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,15 +15,46 @@ from hyperagents.analysis.theory import LimitLaw
 from hyperagents.arrivals import Steps
 from hyperagents.core.history import History
 from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal
-from hyperagents.scenario.point import Point
+from hyperagents.scenario.point import Point, label
 from hyperagents.scenario.run import END, START
+from hyperagents.scenario.scenario import Scenario
 
 _MOST_MOMENTS = 4
 _EARLY_EVENTS = 500
 _SNAPSHOT_NODES, _SNAPSHOT_INCIDENCES = 16, 28
 
-# Points with their rows of the table of distributions
-Panels = list[tuple[Point, pd.DataFrame]]
+
+class Panel(NamedTuple):
+    title: str
+    point: Point
+    rows: pd.DataFrame  # its part of the table of distributions
+
+
+def merged(panels: list[Panel], likeness: list[Hashable], scenario: Scenario) -> list[Panel]:
+    """Give one panel to points that look alike because some swept keys have no effect on them."""
+    groups: dict[Hashable, list[Panel]] = {}
+    for panel, look in zip(panels, likeness, strict=True):
+        groups.setdefault(look, []).append(panel)
+    kept = []
+    for group in groups.values():
+        first = group[0].point.swept
+        varied = [key for key in first if any(p.point.swept[key] != first[key] for p in group)]
+        if not varied or len(group) < math.prod(len(scenario.sweep[key]) for key in varied):
+            kept += group
+            continue
+        shared = label({key: value for key, value in first.items() if key not in varied})
+        free = " and ".join(key.partition(".")[2].replace("kind", key[:-5]) for key in varied)
+        kept.append(group[0]._replace(title=f"{shared}, any {free}".removeprefix(", ")))
+    order = {id(panel.point): place for place, panel in enumerate(panels)}
+    return sorted(kept, key=lambda panel: order[id(panel.point)])
+
+
+def distinct_distributions(panels: list[Panel], quantity: str, scenario: Scenario) -> list[Panel]:
+    def look(panel: Panel) -> Hashable:
+        rows = panel.rows.loc[panel.rows["quantity"] == quantity, ["replicate", "value", "count"]]
+        return panel.point.swept.get("rule.kind"), rows.to_numpy(np.int64).tobytes()
+
+    return merged(panels, list(map(look, panels)), scenario)
 
 
 def law_of(point: Point, quantity: str) -> LimitLaw | None:
@@ -35,10 +67,10 @@ def counts_by_replicate(rows: pd.DataFrame, quantity: str, checkpoint: str = END
     return chosen.set_index(["value", "replicate"])["count"].unstack(fill_value=0).sort_index()
 
 
-def draw_distributions(panels: Panels, quantity: str, replicates: int) -> Drawing:
+def draw_distributions(panels: list[Panel], quantity: str, replicates: int) -> Drawing:
     figure, axes = grid(len(panels))
-    for (point, rows), ax in zip(panels, axes, strict=True):
-        ax.set_title(literal(point.label), fontsize="medium")
+    for (title, point, rows), ax in zip(panels, axes, strict=True):
+        ax.set_title(literal(title), fontsize="medium")
         if quantity == "size" and getattr(point.rule, "sizes_drift", False):
             _draw_drift(ax, rows)
         else:
@@ -46,48 +78,57 @@ def draw_distributions(panels: Panels, quantity: str, replicates: int) -> Drawin
     caption = f"The distribution of {quantity} at the end of the run."
     if replicates > 1:
         caption += f" Points pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
-    if any(law_of(point, quantity) for point, _ in panels):
+    if any(law_of(panel.point, quantity) for panel in panels):
         caption += " A black line is the exact limit law, where one is known."
     return Drawing(f"{quantity}s", f"{quantity.capitalize()}s", caption, figure)
 
 
-def draw_beginnings(points: list[Point], seed: int) -> Iterator[Drawing]:
+def draw_beginnings(panels: list[Panel], scenario: Scenario) -> Iterator[Drawing]:
     """Replay the first events of each point, as a seed gives the same run again."""
-    histories = [_beginning(point, seed) for point in points]
-    if any(not isinstance(point.arrivals, Steps) for point in points):
-        figure, axes = grid(len(points))
-        for point, history, ax in zip(points, histories, axes, strict=True):
-            plots.plot_arrivals(history, point.arrivals, ax=ax)
+    seed = scenario.seed
+    histories = {panel.point.key: panel.point.beginning(seed, _EARLY_EVENTS) for panel in panels}
+    if any(not isinstance(panel.point.arrivals, Steps) for panel in panels):
+        likeness: list[Hashable] = [(p.point.arrivals, histories[p.point.key].end) for p in panels]
+        shown = merged(panels, likeness, scenario)
+        figure, axes = grid(len(shown))
+        for (title, point, _), ax in zip(shown, axes, strict=True):
+            plots.plot_arrivals(histories[point.key], point.arrivals, ax=ax)
             ax.legend(frameon=False, fontsize="x-small", loc="upper left", ncols=3, handlelength=1)
-            ax.set_title(literal(point.label), fontsize="medium")
+            ax.set_title(literal(title), fontsize="medium")
         caption = f"The times of events in the run with seed {seed}, up to {_EARLY_EVENTS} of them."
         yield Drawing("arrivals", "Arrivals", caption, figure)
-    figure, axes = grid(len(points))
-    for point, history, ax in zip(points, histories, axes, strict=True):
-        small = history.nodes_after <= _SNAPSHOT_NODES
-        small &= history.incidences_after <= _SNAPSHOT_INCIDENCES
-        early = history.at(event=max(int(small.sum()) - 1, 0))
-        plots.plot_snapshot(early, ax=ax)
-        ax.set_title(f"{literal(point.label)}\nafter {early.n_events} events", fontsize="medium")
+    early = {key: _while_small(history) for key, history in histories.items()}
+    likeness = [
+        (p.point.swept.get("rule.kind"), early[p.point.key].node_of.tobytes()) for p in panels
+    ]
+    shown = merged(panels, likeness, scenario)
+    figure, axes = grid(len(shown))
+    for (title, point, _), ax in zip(shown, axes, strict=True):
+        plots.plot_snapshot(early[point.key], ax=ax)
+        events = early[point.key].n_events
+        ax.set_title(f"{literal(title)}\nafter {events} events", fontsize="medium")
     caption = f"The start of the run with seed {seed}. Outlines are hyperedges, older ones darker."
     yield Drawing("snapshots", "Snapshots", caption, figure)
 
 
-def _beginning(point: Point, seed: int) -> History:
-    model, stop = point.model(seed), point.stop
-    # Fewer where events are large, which also keeps the snapshot within what can be drawn
-    most = int(min(_EARLY_EVENTS - _SNAPSHOT_NODES, 1e6 / max(point.rule.growth_per_event)))
-    model.grow(most if stop.events is None else min(most, stop.events), until=stop.until)
-    return model.history
+def _while_small(history: History) -> History:
+    small = history.nodes_after <= _SNAPSHOT_NODES
+    small &= history.incidences_after <= _SNAPSHOT_INCIDENCES
+    small &= history.hyperedges_after <= plots.MOST_DRAWN
+    return history.at(event=max(int(small.sum()) - 1, 0))
 
 
 def _draw_drift(ax: Axes, rows: pd.DataFrame) -> None:
     names = [name for name in rows["checkpoint"].unique() if name != START]
+    if not names:
+        return
     places = np.unique(np.linspace(len(names) - 1, 0, _MOST_MOMENTS).round().astype(int))
     for place, style in zip(places, STYLES[len(places) - 1 :: -1], strict=True):
         counts = counts_by_replicate(rows, "size", names[place])
         style = style | {"linestyle": "none", "markersize": 3, "label": names[place]}
         _draw_counts(ax, counts, "size", None, "semi-log", **style)
+    ax.set_xlim(right=1.25 * ax.get_xlim()[1])  # room for the legend
+    ax.legend(frameon=False, fontsize="small", loc="upper right", handletextpad=0, borderpad=0)
 
 
 def _draw_counts(
@@ -101,7 +142,7 @@ def _draw_counts(
     if counts.empty:
         ax.text(0.5, 0.5, "none", transform=ax.transAxes, ha="center", color="0.4")
         return
-    pooled, style = counts.sum(axis=1), {"color": plots.BLUE, "markersize": 4} | style
+    pooled, style = counts.sum(axis=1), {"color": plots.BLUE, "markersize": 4, **style}
     scale = scale or plots.natural_scale(pooled, law)
     kind = "log-binned" if scale == "log-log" else "plain"
     plots.plot_tally(pooled, quantity, kind, theory=law, scale=scale, ax=ax, **style)

@@ -5,21 +5,69 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperagents.analysis import measures
 from hyperagents.core.history import History
 from hyperagents.core.parameters import show
 from hyperagents.core.tables import Integers
+from hyperagents.inference.power_law import fit_power_law
 from hyperagents.model.growth_model import GrowthModel
+from hyperagents.scenario.point import Point
 
 Row = dict[str, Any]
 Tallies = dict[str, tuple[list[int], list[int]]]  # by quantity: the values, and how often each is
 
+FITTED_RULES = ("ba", "ba_bip", "teams")
+
+
+def tail_of(values: ArrayLike, xmin: int | None = None) -> tuple[float, float]:
+    """The exponent of a power-law tail and where it starts, or NaN where none can be fitted."""
+    try:
+        tail = fit_power_law(values, xmin=xmin)
+    except ValueError:
+        return math.nan, math.nan
+    return tail.alpha, tail.xmin
+
+
+def exponents(history: History) -> Row:
+    row: Row = {}
+    for quantity, values in (("degree", history.degrees()), ("size", history.sizes())):
+        row[f"{quantity}_exponent"], row[f"{quantity}_xmin"] = tail_of(values)
+    return row
+
+
+def fitted_parameters(history: History) -> Row:
+    """Fit what was simulated, as far as it has a likelihood. The fit is told delta alone."""
+    from hyperagents.inference.fitting import fit  # spares other sweeps its import
+
+    rule, arrivals = history.metadata["rule"], history.metadata["arrivals"]
+    kinds = (
+        rule["kind"] if rule.get("kind") in FITTED_RULES else None,
+        arrivals["kind"] if arrivals["kind"] != "steps" else None,
+    )
+    fixed = {"delta": rule["delta"]} if kinds[0] and "delta" in rule else None
+    try:
+        result = fit(history, *kinds, end=history.end, fixed=fixed)
+    except ValueError:  # too few events, as at the start
+        return {}
+    row = {f"fit.{name}": result.params[name] for name in result.stderr}
+    row |= {f"fit.{name}_stderr": float(error) for name, error in result.stderr.items()}
+    return row | {"fit.converged": int(result.converged)}
+
+
+def can_fit(point: Point) -> bool:
+    kind = point.rule.to_table().get("kind")
+    return kind in FITTED_RULES or point.arrivals.kind != "steps"
+
+
 MEASURES: dict[str, Callable[[History], Row]] = {
+    "exponents": exponents,
     "burstiness": measures.burstiness,
     "components": measures.components,
     "correlation": measures.correlation,
     "overlap": measures.overlap,
+    "fit": fitted_parameters,
 }
 
 

@@ -8,7 +8,7 @@ from hyperagents.scenario import sweep
 from hyperagents.scenario.measuring import MEASURES
 
 MOST_CHECKPOINTS = 1000
-SAVED_FORMATS = ("npz", "hif.json")
+SAVED_FORMATS = ("parquet", "hif.json", "hif.json.gz", "csv", "csv.gz")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hyperagents.arrivals import Arrivals
+from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, Stop
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import Rule
@@ -38,6 +39,12 @@ class Point:
         model = self.model_class(**options)
         model.budget = self.budget
         return model
+
+    def beginning(self, seed: int, events: int) -> History:
+        """A run up to its stop, or to that many events if they come first."""
+        model, stop = self.model(seed), self.stop
+        model.grow(events if stop.events is None else min(events, stop.events), until=stop.until)
+        return model.history
 
 
 def label(swept: Mapping[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import pandas as pd
@@ -10,6 +11,8 @@ import tomli_w
 from hyperagents.analysis.report import Report
 from hyperagents.scenario import figures, trends
 from hyperagents.scenario.drawing import Drawing
+from hyperagents.scenario.exponents import compare_exponents, draw_exponents
+from hyperagents.scenario.figures import Panel
 from hyperagents.scenario.folder import FIGURE_FORMATS, record_of, replacing
 from hyperagents.scenario.point import label
 from hyperagents.scenario.scenario import Scenario
@@ -18,7 +21,7 @@ from hyperagents.scenario.tables import Tables
 MOST_PANELS = 24
 MOST_REPLICATES = 200  # in a distribution's panel
 _MOST_FAILURES = 10
-_STYLE = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "hyperagents"}
+_STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "hyperagents"}
 
 
 def write_report(tables: Tables, folder: Path) -> None:
@@ -30,8 +33,8 @@ def write_report(tables: Tables, folder: Path) -> None:
     _add_failures(report, tables)
     if len(summary):
         with matplotlib.rc_context(_STYLE):
-            for part in _parts(tables, summary, report):
-                _add_drawing(report, part, folder)
+            for drawing in _drawings(tables, summary):
+                _add_drawing(report, drawing, folder)
         _add_means(report, summary, scenario)
     report.heading("Reproducing this")
     versions = ", ".join(" ".join(pair) for pair in record_of(scenario)["versions"].items())
@@ -39,24 +42,42 @@ def write_report(tables: Tables, folder: Path) -> None:
         f"Made from the scenario below with {versions}. The seed in a row of summary.csv replays "
         "that run, as GrowthModel(rule, arrivals, rng=seed)."
     )
-    report.code(tomli_w.dumps(scenario.plain))
+    settings = {k: v for k, v in scenario.plain.items() if k not in ("title", "description")}
+    report.code(tomli_w.dumps(settings))
     with replacing(folder / "report.html") as path:
         path.write_text(report.to_html(), "utf-8")
 
 
-def _parts(tables: Tables, summary: pd.DataFrame, report: Report) -> Iterator[Drawing]:
+def _drawings(tables: Tables, summary: pd.DataFrame) -> Iterator[Drawing]:
     scenario, first = tables.scenario, tables.first(MOST_REPLICATES)
-    shown = scenario.points[:MOST_PANELS]
-    if len(scenario.points) > MOST_PANELS:
-        report.text(f"Figures with a panel a point show the first {MOST_PANELS} points.")
-    panels = [(p, rows) for p in shown if len(rows := first.read("distributions", [p]))]
-    if panels:
-        for quantity in ("degree", "size"):
-            yield figures.draw_distributions(panels, quantity, first.replicates)
-    yield from trends.draw_trends(summary, scenario)
+    shown = (
+        Panel(p.label, p, first.read("distributions", [p])) for p in scenario.points[:MOST_PANELS]
+    )
+    panels = [panel for panel in shown if len(panel.rows)]
+    sections = [
+        _distributions(panels, scenario, first.replicates),
+        trends.draw_trends(summary, scenario),
+    ]
+    # The figures that answer the scenario's question come first.
+    for section in sections if set(scenario.sweep) <= {"rule.kind"} else reversed(sections):
+        yield from section
     yield from trends.draw_growth(tables.read("checkpoints"), scenario)
-    if replayable := [point for point, rows in panels if (rows["replicate"] == 0).any()]:
-        yield from figures.draw_beginnings(replayable, scenario.seed)
+    if replayable := [panel for panel in panels if (panel.rows["replicate"] == 0).any()]:
+        yield from figures.draw_beginnings(replayable, scenario)
+
+
+def _distributions(panels: list[Panel], scenario: Scenario, replicates: int) -> Iterator[Drawing]:
+    distinct = {}
+    for quantity in ("degree", "size"):
+        # The BA kernel's hyperedges are all pairs, which needs no figure.
+        values = {
+            v for p in panels for v in p.rows["value"][p.rows["quantity"] == quantity].unique()
+        }
+        if len(values) > 1:
+            distinct[quantity] = figures.distinct_distributions(panels, quantity, scenario)
+            yield figures.draw_distributions(distinct[quantity], quantity, replicates)
+    if len(exponents := compare_exponents(distinct)):
+        yield draw_exponents(exponents, replicates)
 
 
 def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
@@ -66,6 +87,8 @@ def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
         drawing.figure.set_layout_engine("none")  # finding the layout is half the cost of saving
     report.heading(drawing.heading)
     report.figure(drawing.figure, drawing.caption)
+    if drawing.table is not None:
+        report.table(drawing.table)
 
 
 def _size_of(scenario: Scenario) -> str:
@@ -74,7 +97,8 @@ def _size_of(scenario: Scenario) -> str:
 
     points, replicates = len(scenario.points), scenario.replicates
     runs = counted(scenario.n_runs, "run")
-    return f"{runs}: {counted(points, 'point')} × {counted(replicates, 'replicate')}."
+    cut = f" Figures with a panel a point show the first {MOST_PANELS}." * (points > MOST_PANELS)
+    return f"{runs}: {counted(points, 'point')} × {counted(replicates, 'replicate')}.{cut}"
 
 
 def _add_failures(report: Report, tables: Tables) -> None:
@@ -95,13 +119,13 @@ def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> Non
     means, errors = groups[names].mean().head(100), groups[names].sem().head(100)
     cells = means.map("{:,.7g}".format).astype(object)
     uncertain = errors > 0
-    cells[uncertain] = means.map(_rounded) + " ± " + errors.map(lambda e: _rounded(e, 2))
+    cells[uncertain] = means.map(_rounded) + "\xa0±\xa0" + errors.map(lambda e: _rounded(e, 2))
     report.heading("Means")
     report.text(
         "Each measure at the end of the run, as its mean over replicates ± the standard error."
         + f" These are the first {len(means)} points." * (groups.ngroups > len(means))
     )
-    table = cells.mask(means.isna()).rename(columns=lambda name: name.replace("_", " "))
+    table = cells.mask(means.isna()).rename(columns=trends.in_words)
     report.table(table.reset_index(drop=not scenario.sweep))
 
 

@@ -6,7 +6,7 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class Job:
     plan: Plan
     memory_share_gb: float | None = None
     progress: Callable[[float], object] | None = None
-    version: str = ""
+    version: str = field(default_factory=lambda: __version__)  # the sender's
 
     def run_batch(self, runs: Sequence[Run]) -> tuple[list[Outcome | None], float]:
         """Do runs until the batch's time is up, and say how long that took.
@@ -106,7 +106,7 @@ class Job:
                 if suffix:
                     moment = f"-{checkpoint}" if column == "snapshot" else ""
                     row[column] = _file_name(point, f"{replicate}{moment}", suffix)
-                    files += _as_files(model.history, row[column])
+                    files.append((row[column], _as_bytes(model.history, row[column])))
             rows.append(row)
             tallies.append(tally)
         measures = json.dumps(rows), json.dumps(tallies, separators=(",", ":"))
@@ -160,7 +160,7 @@ def _file_name(point: Point, tail: str, suffix: str) -> str:
     return f"runs/{re.sub(r'[^A-Za-z0-9_=.-]+', '_', stem)}.{suffix}"
 
 
-def _as_files(history: History, name: str) -> list[tuple[str, bytes]]:
+def _as_bytes(history: History, name: str) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
-        history.save(Path(scratch, Path(name).name))
-        return [(f"runs/{path.name}", path.read_bytes()) for path in Path(scratch).iterdir()]
+        history.save(path := Path(scratch, Path(name).name))
+        return path.read_bytes()

@@ -19,7 +19,6 @@ from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.store import Store, open_store
 from hyperagents.scenario.tables import Tables
 from hyperagents.scenario.workers import Dask, Processes, Workers
-from hyperagents.version import __version__
 
 JOBS = Parameter("the runs at a time", default=None, minimum=1, maximum=1024, whole=True)
 AnyScenario = Scenario | Mapping[str, Any] | str | Path
@@ -167,7 +166,7 @@ def _run_missing(
     ended = total - sum(1 for _ in missing())
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
     is_watchable = progress and type(workers) is Workers
-    job = Job(scenario.seed, scenario.plan, None, show if is_watchable else None, __version__)
+    job = Job(scenario.seed, scenario.plan, progress=show if is_watchable else None)
     bar = tqdm(total=total, initial=ended, disable=not progress, bar_format=layout, miniters=0)
     with bar, closing(workers):
         for outcomes in dispatch(missing(), job, workers):

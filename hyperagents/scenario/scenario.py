@@ -17,6 +17,7 @@ from hyperagents.core.streams import SEED, replicate_seed
 from hyperagents.rules import Rule
 from hyperagents.scenario import sweep
 from hyperagents.scenario.code import Code
+from hyperagents.scenario.measuring import FITTED_RULES, can_fit
 from hyperagents.scenario.plan import Plan
 from hyperagents.scenario.point import Point
 from hyperagents.scenario.sections import Keys, Section, sections_with
@@ -76,6 +77,11 @@ class Scenario:
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
         self.plan = Plan.from_tables(self._table("measure"), self._table("save"))
         self.points = self._make_points()
+        if "fit" in self.plan.what and not any(map(can_fit, self.points)):
+            raise ValueError(
+                'measure.what = "fit" needs poisson or hawkes arrivals, or a rule with a '
+                f"likelihood: {', '.join(FITTED_RULES)}."
+            )
 
     @classmethod
     def load(
@@ -111,7 +117,7 @@ class Scenario:
         return (replicate_seed(self.seed, replicate) for replicate in range(self.replicates))
 
     def _read_sweep(self, entries: dict[str, Any]) -> None:
-        counts = [sweep.count_values(f"sweep.{key}", entry) for key, entry in entries.items()]
+        counts = [sweep.count_values(f"sweep.{key[:80]}", entry) for key, entry in entries.items()]
         sweep.check_size(self.replicates * math.prod(counts))
         self._keys = {name: self._keys_of(self._sections[name], entries) for name in SECTIONS}
         valid = {f"{name}.{key}": p for name in SECTIONS for key, p in self._keys[name].items()}
@@ -180,10 +186,12 @@ class Scenario:
             return [self._plain(key, entry, depth + 1) for entry in value]
         if callable(value) or isinstance(value, Rule):
             if not key.endswith(("rule.kind", "class")):
-                raise ValueError(f"{key} takes no Python object. Those go in a kind or a class.")
+                raise ValueError(
+                    f"{show(key)} takes no Python object. Those go in a kind or a class."
+                )
             return self.code.name(value)
         if not isinstance(value, str | int | float):
-            raise ValueError(f"{key} = {show(value)} is no number, text, boolean, list or table.")
+            raise ValueError(f"{show(key)} = {show(value)} is no number, text or boolean.")
         return value
 
     def _text(self, key: str) -> str:

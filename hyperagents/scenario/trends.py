@@ -15,18 +15,45 @@ from hyperagents.scenario.run import END, START
 from hyperagents.scenario.scenario import Scenario
 
 _MOST_MEASURES = 16
-_TOTALS = ("events", "nodes", "hyperedges", "incidences")
-_NOT_DRAWN = ("replicate", "seed", "time", "mean_degree", *_TOTALS)
+_DETAILS = ("_xmin", "_stderr", ".converged")
+_TOTALS = (
+    "replicate",
+    "seed",
+    "events",
+    "time",
+    "nodes",
+    "hyperedges",
+    "incidences",
+    "mean_degree",
+)
+_UNASKED = ("events", "max_degree", "max_size", "mean_size")
 
 
 def telling_measures(table: pd.DataFrame, scenario: Scenario) -> list[str]:
-    """The columns worth a panel: those that vary, without the totals that follow from the stop."""
+    """The columns worth showing: those asked for, then the counts that tell points apart."""
     numbers = table.drop(columns=list(scenario.sweep)).select_dtypes(["number", "bool"])
-    varying = [name for name in numbers if numbers[name].nunique() > 1]
-    chosen = [n for n in varying if n not in _NOT_DRAWN and not n.endswith(("_xmin", "_stderr"))]
+    asked = [
+        name
+        for name in numbers
+        if name not in _TOTALS + _UNASKED
+        and not name.endswith(_DETAILS)
+        and numbers[name].notna().any()
+    ]
     is_open_ended = any(point.stop.until is not None for point in scenario.points)
-    chosen = ["events"] * (is_open_ended and "events" in varying) + chosen
-    return chosen[:_MOST_MEASURES] or ["incidences"]
+    counts = numbers[list(_UNASKED if is_open_ended else _UNASKED[1:])]
+    groups = table["replicate"] if table["replicate"].duplicated().any() else np.zeros(len(table))
+    telling = counts.columns[counts.groupby(groups).nunique().max() > 1]
+    return [*asked, *telling][:_MOST_MEASURES] or ["max_degree", "max_size"]
+
+
+def in_words(column: str) -> str:
+    """
+    >>> in_words("max_degree"), in_words("fit.beta_edges")
+    ('max degree', 'fitted beta_edges')
+    """
+    if "." in column:
+        return column.removeprefix("model.").replace("fit.", "fitted ")
+    return column.replace("_", " ")
 
 
 def draw_trends(summary: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
@@ -66,7 +93,8 @@ def _draw(
     series = list(table.groupby(apart, sort=False)) if apart else [((), table)]
     is_named = table[x].dtype.kind not in "iuf"
     names = {value: place for place, value in enumerate(table[x].unique())} if is_named else {}
-    measures = telling_measures(table, scenario)
+    measures = [name for name in telling_measures(table, scenario) if name != x]
+    measures = measures or ["max_degree"]
     figure, axes = grid(len(measures))
     for measure, ax in zip(measures, axes, strict=True):
         for place, (values, rows) in enumerate(series):
@@ -74,15 +102,16 @@ def _draw(
             shift = 0.5 * ((place + 0.5) / len(series) - 0.5)
             positions = rows[x].map(names) + shift if is_named else rows[x]
             _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[place])
-        ax.set(xlabel=literal(axis_name), ylabel=literal(measure.replace("_", " "), 30))
+        ax.set(xlabel=literal(axis_name), ylabel=literal(in_words(measure), 30))
         _draw_truth(ax, measure, scenario)
         if is_named:
             labels = [literal(spell(value)) for value in names]
             is_crowded = len("".join(labels)) > 24
             ax.set_xticks(range(len(names)), labels, rotation=90 if is_crowded else 0)
+            ax.set_xlim(-0.5, len(names) - 0.5)
         elif _spans_decades(table[x]):
             ax.set_xscale("log")
-        if _spans_decades(table[measure]):
+        if _spans_decades(table.groupby([x, *apart])[measure].median()):
             ax.set_yscale("log")
     if apart:
         handles = axes[0].get_legend_handles_labels()
@@ -102,7 +131,7 @@ def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: 
         style |= {"linestyle": "none"}
     else:
         ax.fill_between(middle.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
-    markers = {"markersize": 4.5, "markevery": 1 + len(middle) // 40}
+    markers: dict[str, Any] = {"markersize": 4.5, "markevery": 1 + len(middle) // 40}
     ax.plot(middle.index, middle, linewidth=1.3, **markers, **style)
 
 

@@ -13,6 +13,7 @@ import loky
 
 from hyperagents.core.parameters import show
 
+_LOOPBACK = "127.0.0.1"
 # Each worker has a core of its own, so libraries within it must not reach for the others.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -86,16 +87,16 @@ class Dask(Workers):
         with ExitStack() as opened:
             if cluster == "local":
                 self.sharing_memory = jobs
-                cluster = opened.enter_context(_local_cluster(jobs))
+                cluster = _local_cluster(jobs, opened)
             if not isinstance(cluster, distributed.Client):
                 cluster = opened.enter_context(distributed.Client(cluster, set_as_default=False))
-            self._client, self._executor = cluster, cluster.get_executor(pure=False)
+            self.client, self._executor = cluster, cluster.get_executor(pure=False)
             opened.callback(self._executor.shutdown, wait=False)
             self._opened = opened.pop_all()
 
     def tasks_wanted(self) -> int:
         # Asked each time, as a cluster may grow. Waiting tasks are what makes an adaptive one grow.
-        return 2 * sum(self._client.nthreads().values()) + 2
+        return 2 * sum(self.client.nthreads().values()) + 2
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         return self._executor.submit(function, *arguments)
@@ -104,22 +105,22 @@ class Dask(Workers):
         self._opened.close()
 
 
-def _local_cluster(jobs: int) -> Any:
+def _local_cluster(jobs: int, opened: ExitStack) -> Any:
     import dask
     import distributed
 
-    loopback = "127.0.0.1"
-    # Dask's usual way of starting workers would run a script without a `__main__` guard again.
-    with dask.config.set({"distributed.worker.multiprocessing-method": "loky"}):
-        return distributed.LocalCluster(
-            n_workers=jobs,
-            threads_per_worker=1,
-            memory_limit=0,  # runs keep to their own budget
-            host=loopback,
-            dashboard_address=f"{loopback}:0",
-            worker_dashboard_address=f"{loopback}:0",
-            scheduler_kwargs={"dashboard": False},
-        )
+    # Dask's usual way to start or restart a worker runs a script without a `__main__` guard again.
+    opened.enter_context(dask.config.set({"distributed.worker.multiprocessing-method": "loky"}))
+    cluster = distributed.LocalCluster(
+        n_workers=jobs,
+        threads_per_worker=1,
+        memory_limit=0,  # runs keep to their own budget
+        host=_LOOPBACK,
+        dashboard_address=f"{_LOOPBACK}:0",
+        worker_dashboard_address=f"{_LOOPBACK}:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+    return opened.enter_context(cluster)
 
 
 def _serve(parent: int) -> None:

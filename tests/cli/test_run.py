@@ -12,10 +12,14 @@ def test_roh_goh(tmp_path, capsys):
     summary = pd.read_csv(tmp_path / "summary.csv")
     assert summary["nodes"].tolist() == [10**6 + 2] * 8
     assert "100%" in capsys.readouterr().err
+    assert {"degrees.png", "sizes.svg"} < {path.name for path in (tmp_path / "figures").iterdir()}
+    assert main(["run", "roh_goh", "--out", str(tmp_path), "--no-report"]) == 0
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "summary.csv"), summary)
+    assert "Tail exponents" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_hawkes_ba(tmp_path):
-    assert main(["run", "hawkes_ba.toml", "--out", str(tmp_path), "--quiet"]) == 0
+    assert main(["run", "hawkes_ba.toml", "--out", str(tmp_path), "--quiet", "--jobs", "1"]) == 0
     events = pd.read_csv(tmp_path / "summary.csv")["events"]
     assert events.mean() == pytest.approx(337.5, abs=3 * events.sem())
 
@@ -27,3 +31,39 @@ def test_bad_input_gets_one_line_and_no_folder(tmp_path):
     assert result.stderr.count("\n") == 1
     assert "Did you mean 'roh_goh'" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_settings_and_sweeps_from_the_command_line(tmp_path):
+    options = ["--set", "replicates=1", "--set", "stop.until=5", "--sweep", "rule.kind=ba,ba_bip"]
+    options += ["--sweep", "arrivals.K={from=0, to=0.2, count=3}", "--jobs", "1", "--no-report"]
+    assert main(["run", "hawkes_ba", "--out", str(tmp_path), *options]) == 0
+    summary = pd.read_csv(tmp_path / "summary.csv")
+    assert summary["rule.kind"].tolist() == ["ba"] * 3 + ["ba_bip"] * 3
+    assert summary["arrivals.K"].tolist() == [0, 0.1, 0.2] * 2
+    assert set(summary["time"]) == {5}
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_the_exit_status_tells_of_failed_runs(tmp_path, capsys):
+    options = ["--set", "budget.events=300", "--jobs", "1", "--no-report", "--quiet"]
+    assert main(["run", "hawkes_ba", "--out", str(tmp_path), *options]) == 1
+    summary, failures = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("summary", "failures"))
+    assert sorted([*summary["replicate"], *failures["replicate"]]) == list(range(200))
+    assert f"{len(failures)} of 200 runs failed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("options", [["--jobs", "0"], ["--set", "seed"], ["--sweep", "rule.x=1"]])
+def test_bad_options(tmp_path, options):
+    assert main(["run", "hawkes_ba", "--out", str(tmp_path / "out"), *options]) == 2
+    assert not (tmp_path / "out").exists()
+
+
+def test_scenarios_are_listed_and_copied(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["scenarios"]) == 0
+    assert "Bursts with and without ageing" in capsys.readouterr().out
+    assert main(["scenarios", "--copy", "ageing"]) == 0
+    assert "beta_edges" in (tmp_path / "ageing.toml").read_text()
+    (tmp_path / "ageing.toml").write_text("mine")
+    assert main(["scenarios", "--copy", "ageing"]) == 2
+    assert (tmp_path / "ageing.toml").read_text() == "mine"

@@ -1,0 +1,198 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+from support.checks import ROOT
+
+import hyperagents as ha
+from hyperagents.scenario.store import open_store
+
+TABLE = {"replicates": 2, "rule": {"kind": "M_PP"}, "sweep": {"stop.events": [10, 20]}}
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+# Notes each run that starts, and holds up the long ones while the file `hold` exists.
+MODEL = """
+import pathlib, time
+import hyperagents as ha
+
+class Noted(ha.GrowthModel):
+    def __init__(self, is_long, **options):
+        super().__init__(**options)
+        here = pathlib.Path(__file__).parent
+        with open(here / "started", "a") as file:
+            file.write(f"{is_long}\\n")
+        while is_long and (here / "hold").exists():
+            time.sleep(0.05)
+"""
+SCENARIO = """
+replicates = 300
+rule.kind = "C_PR"
+stop.events = 100
+model.class = "noted:Noted"
+sweep.model.is_long = [false, true]
+"""
+
+
+def run(table, out, **options):
+    return ha.run_scenario(table, out, jobs=1, report=False, **options)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def tables(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.csv")}
+
+
+def write_study(folder):
+    (folder / "noted.py").write_text(MODEL)
+    (folder / "study.toml").write_text(SCENARIO)
+    return folder / "study.toml"
+
+
+def start(study, *options, **keywords):
+    command = [sys.executable, "-m", "hyperagents", "run", study, "--out", study.parent / "out"]
+    command += ["--allow-code", "--no-report", "--quiet", *options]
+    return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, **keywords)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def runs_to_finish(study, unbroken):
+    (started := study.parent / "started").write_text("")
+    run(study, study.parent / "out", allow_code=True)
+    assert tables(study.parent / "out") == unbroken
+    return len(started.read_text().split())
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    run(write_study(folder), folder / "out", allow_code=True)
+    return tables(folder / "out")
+
+
+@posix_only
+@pytest.mark.parametrize("way", ["Ctrl-C", "kill"])
+def test_a_stopped_sweep_goes_on_and_gives_the_same_tables(tmp_path, unbroken, way):
+    study, started = write_study(tmp_path), tmp_path / "started"
+    (tmp_path / "hold").touch()
+    started.touch()
+    with start(study, "--jobs", "2", start_new_session=True) as process:
+        try:
+            wait_for(lambda: started.read_text().count("True") == 2)
+            workers = psutil.Process(process.pid).children()
+            if way == "kill":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+                errors = process.stderr.read()
+                assert process.wait() == 130
+                assert "Finished runs are kept" in errors
+                assert "Traceback" not in errors
+            wait_for(lambda: not any(map(is_alive, workers)))
+        finally:
+            (tmp_path / "hold").unlink()
+    assert 300 <= runs_to_finish(study, unbroken) < 600
+
+
+@posix_only
+def test_a_sweep_goes_on_after_a_full_disk(tmp_path, unbroken):
+    import resource
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (350_000, 350_000))
+
+    study = write_study(tmp_path)
+    with start(study, "--jobs", "1", preexec_fn=limit_files) as process:
+        errors = process.stderr.read()
+    assert (process.returncode, errors.count("\n")) == (1, 1)
+    assert "runs.sqlite" in errors
+    assert 0 < runs_to_finish(study, unbroken) < 600
+    assert runs_to_finish(study, unbroken) == 0
+
+
+def test_another_scenarios_results_are_not_overwritten(tmp_path):
+    run(TABLE, tmp_path)
+    run(TABLE | {"title": "Renamed"}, tmp_path)
+    before = contents(tmp_path)
+    for key, extend in (("replicates", False), ("seed", True)):
+        with pytest.raises(ValueError, match=f"another scenario, which differs in {key}"):
+            run(TABLE | {key: 3}, tmp_path, extend=extend)
+    assert contents(tmp_path) == before
+    (tmp_path / "notes.txt").write_text("mine")
+    replaced = run(TABLE | {"seed": 2}, tmp_path, overwrite=True)
+    pd.testing.assert_frame_equal(replaced, run(TABLE | {"seed": 2}, None))
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "record.json", "report.html"])
+def test_files_of_unknown_origin_are_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(ValueError, match="unknown origin"):
+        run(TABLE, tmp_path)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+def test_extending_runs_only_what_is_new(tmp_path, unbroken):
+    study = write_study(tmp_path)
+    fewer = {"replicates": 100, "sweep.model.is_long": [True]}
+    run(ha.Scenario.load(study, allow_code=True, changes=fewer), tmp_path / "out")
+    run(study, tmp_path / "out", allow_code=True, extend=True)
+    assert len((tmp_path / "started").read_text().split()) == 600
+    assert runs_to_finish(study, unbroken) == 0
+    record = json.loads((tmp_path / "out/record.json").read_text())
+    assert [earlier["scenario"]["replicates"] for earlier in record["extends"]] == [100]
+
+
+def test_changed_code_is_not_mixed_in(tmp_path):
+    study = write_study(tmp_path)
+    study.write_text(SCENARIO.replace("300", "1"))
+    run(study, tmp_path / "out", allow_code=True)
+    (tmp_path / "noted.py").write_text(MODEL + "# changed")
+    with pytest.raises(ValueError, match="your code as it was"):
+        run(study, tmp_path / "out", allow_code=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format": 99}, "format 99"), ({"versions": {"hyperagents": "0.0.1"}}, "other versions")],
+)
+def test_other_versions_are_not_mixed_in(tmp_path, change, message):
+    run(TABLE, tmp_path)
+    record = json.loads((tmp_path / "record.json").read_text())
+    assert record["versions"]["hyperagents"] == ha.__version__
+    (tmp_path / "record.json").write_text(json.dumps(record | change))
+    with pytest.raises(ValueError, match=message):
+        run(TABLE, tmp_path)
+
+
+def test_the_record_runs_as_a_scenario(tmp_path):
+    run(TABLE, tmp_path / "first")
+    run(tmp_path / "first/record.json", tmp_path / "again")
+    assert tables(tmp_path / "again") == tables(tmp_path / "first")
+
+
+def test_one_command_at_a_time_has_a_folder(tmp_path):
+    with open_store(Path(tmp_path, "runs.sqlite")), pytest.raises(OSError, match="in use"):
+        run(TABLE, tmp_path)
