@@ -1,0 +1,164 @@
+"""A growth as a film for slides: the hypergraph beside its distribution of degrees."""
+
+import tempfile
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import animation, colormaps
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+
+from hyperagents.analysis import plots
+from hyperagents.analysis.distributions import distribution
+from hyperagents.analysis.layout import Layout
+from hyperagents.analysis.theory import LimitLaw
+from hyperagents.core.history import History
+from hyperagents.core.parameters import Parameter, choose
+from hyperagents.core.tables import Floats, Integers
+
+MOST_NODES, MOST_INCIDENCES = 5_000, 100_000
+FRAMES_A_SECOND = 10
+SECONDS = Parameter("the length of the film", default=12.0, minimum=0.2, maximum=60)
+
+_WRITERS = {".gif": "pillow", ".mp4": "ffmpeg"}
+_PIXELS_AN_INCH = {".gif": 100, ".mp4": 200}
+_OUTLINES_FADE = (30, 60)  # nodes or hyperedges; later, outlines enclose too many non-members
+_ANGLES = np.linspace(0, 2 * np.pi, 36, endpoint=False)
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def animate(
+    history: History,
+    path: str | PathLike[str],
+    *,
+    seconds: float = SECONDS.default,
+    theory: LimitLaw | None = None,
+    title: str = "",
+) -> None:
+    """Write a film of the growth in 16:9, slow at first and then ever faster.
+
+    Parameters
+    ----------
+    path
+        Ends in .gif, or in .mp4, which needs the program ffmpeg.
+    theory
+        A limit law to draw beside the degrees, such as `model.rule.degree_law`.
+    """
+    path, seconds = Path(path), SECONDS.check("seconds", seconds)
+    suffix = choose("The film's suffix", path.suffix, _WRITERS)
+    if not animation.writers.is_available(_WRITERS[suffix]):
+        raise ValueError("An .mp4 needs the program ffmpeg. Install it, or write a .gif.")
+    if history.n_nodes > MOST_NODES or history.n_incidences > MOST_INCIDENCES:
+        raise ValueError(
+            f"{history.n_nodes:,} nodes and {history.n_incidences:,} incidences are too many to "
+            f"animate (the limits are {MOST_NODES:,} and {MOST_INCIDENCES:,}). Take fewer events."
+        )
+    scene, writer = _Scene(history, theory, title), animation.writers[_WRITERS[suffix]]
+    film = writer(fps=FRAMES_A_SECOND)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, f"film{suffix}")  # a writer that is interrupted still ends its file
+        with film.saving(scene.figure, draft, dpi=_PIXELS_AN_INCH[suffix]):
+            for event in frame_events(history.n_events, round(seconds * FRAMES_A_SECOND)):
+                scene.show(history.at(event=event))
+                film.grab_frame()
+        draft.replace(path)
+
+
+def frame_events(events: int, frames: int) -> Integers:
+    """The event that each frame shows. The last tenth of the film rests on the end.
+
+    >>> frame_events(1000, 10).tolist()
+    [0, 7, 19, 41, 82, 156, 293, 543, 1000, 1000]
+    """
+    moving = np.geomspace(8, events + 8, frames - frames // 10).round().astype(np.int64) - 8
+    return np.pad(moving, (0, frames // 10), mode="edge")
+
+
+class _Scene:
+    def __init__(self, whole: History, theory: LimitLaw | None, title: str) -> None:
+        self.figure = Figure(figsize=(9.6, 5.4))
+        self.figure.text(0.68, 0.9, title, size="x-large", parse_math=False, wrap=True, va="top")
+        self._caption = self.figure.text(0.68, 0.73, "", color="0.3", linespacing=1.5, va="top")
+        self._ax = ax = self.figure.add_axes((0.01, 0.01, 0.58, 0.98), aspect=1)
+        ax.set_axis_off()
+        self._far = LineCollection([], colors="0.5", linewidths=0.5, zorder=1)
+        self._near = LineCollection([], linewidths=1.2, zorder=2)
+        self._outlines = PolyCollection([], linewidths=1.2, zorder=2)
+        for collection in (self._far, self._near, self._outlines):
+            ax.add_collection(collection)
+        self._nodes = ax.scatter([], [], zorder=3, edgecolors="white", linewidths=0.4)
+        self._layout, self._positions = Layout(), np.zeros((0, 2))
+        self._centre, self._radius = np.zeros(2), 2.0
+        self._newest = (0, 0)  # the nodes that the latest frame with any added
+        self._add_degrees(whole, theory)
+
+    def show(self, moment: History) -> None:
+        target, known = self._layout.update(moment), len(self._positions)
+        if len(target) > known:
+            self._newest = known, len(target)
+        self._positions = np.vstack([(self._positions + target[:known]) / 2, target[known:]])
+        degrees = moment.degrees()
+        if len(target):
+            self._show_nodes(degrees)
+            self._show_hyperedges()
+            table = distribution(degrees, "cumulative").query("value > 0")
+            self._degrees.set_data(table["value"], table["probability"])
+        self._caption.set_text(
+            f"event {moment.n_events:,}, time {moment.end:,.5g}\n"
+            f"{len(degrees):,} nodes, {len(moment.sizes()):,} hyperedges"
+        )
+
+    def _add_degrees(self, whole: History, theory: LimitLaw | None) -> None:
+        ax, largest = self.figure.add_axes((0.68, 0.13, 0.29, 0.46)), whole.degrees().max(initial=9)
+        ax.set(xscale="log", xlim=(0.9, 1.3 * largest), xlabel="degree k")
+        ax.set(yscale="log", ylim=(0.5 / max(whole.n_nodes, 10), 1.4), ylabel="P(≥ k)")
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.tick_params(which="minor", labelbottom=False, labelleft=False)
+        ax.spines[["top", "right"]].set_visible(False)
+        (self._degrees,) = ax.plot([], [], "o", color=plots.BLUE, markersize=4)
+        if theory:
+            values = np.arange(theory.smallest, largest + 1)
+            ax.plot(values, theory.at_least(values), "k", linewidth=1, label="theory")
+            ax.legend(frameon=False, loc="upper right")
+
+    def _show_nodes(self, degrees: Integers) -> None:
+        positions = self._positions
+        low, high = positions.min(axis=0), positions.max(axis=0)
+        self._centre += 0.3 * ((low + high) / 2 - self._centre)
+        reach = abs(positions - self._centre).max()
+        self._radius = max(0.8 * self._radius + 0.2 * (1.05 * reach + 0.8), reach + 0.5)
+        (x, y), radius = self._centre, self._radius
+        self._ax.set(xlim=(x - radius, x + radius), ylim=(y - radius, y + radius))
+        colours = np.full(len(positions), "#1b2430")
+        colours[slice(*self._newest)] = plots.VERMILION
+        self._nodes.set(offsets=positions, facecolors=colours)
+        self._nodes.set_sizes(min(40, 120 / len(positions) ** 0.5) * (1 + degrees) ** 0.7)
+
+    def _show_hyperedges(self) -> None:
+        """Outlines while there are few, and later spokes to each hyperedge's anchor."""
+        skeleton, positions = self._layout.skeleton, self._positions
+        count = len(skeleton.hyperedges)
+        colours = colormaps["viridis"](0.85 * np.arange(count) / max(count, 1))
+        outlined = np.interp(max(len(positions), count), _OUTLINES_FADE, (1, 0))
+        shapes, filled = [], np.unique(skeleton.hyperedge_of)
+        for hyperedge in filled if outlined else ():
+            members = positions[skeleton.node_of[skeleton.hyperedge_of == hyperedge]]
+            outermost = members[(members @ _DIRECTIONS.T).argmax(axis=0)]
+            shapes.append(outermost + _DIRECTIONS * (0.09 + 0.035 * min(len(members), 7)))
+        self._outlines.set_verts(shapes)
+        self._outlines.set_edgecolor(_faded(colours[filled], 0.9 * outlined))
+        self._outlines.set_facecolor(_faded(colours[filled], 0.07 * outlined))
+
+        ends = np.column_stack([skeleton.node_of, skeleton.anchor[skeleton.hyperedge_of]])
+        spokes, near = positions[ends], skeleton.is_near
+        self._near.set_segments(list(spokes[near]))
+        self._near.set_color(_faded(colours[skeleton.hyperedge_of[near]], 1 - outlined))
+        self._far.set_segments(list(spokes[~near]))
+        self._far.set_alpha((1 - outlined) * min(0.4, 4 / max(len(spokes), 1) ** 0.55))
+
+
+def _faded(colours: Floats, opacity: float) -> Any:
+    return colours * (1, 1, 1, opacity)

@@ -1,0 +1,38 @@
+"""`hyperagents animate`"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from hyperagents.cli._scenario import add_scenario_options, load_scenario
+
+
+def add_to(commands: Any) -> None:
+    summary = "write the start of a run as a film for slides"
+    parser = commands.add_parser("animate", help=summary, description=summary)
+    add = parser.add_argument
+    add("source", help="a scenario, whose first run is shown, or a saved history")
+    add("--out", type=Path, required=True, metavar="FILE", help="a .gif, or with ffmpeg an .mp4")
+    add("--events", type=int, default=500, metavar="N", help="the most to show (default: 500)")
+    add("--seconds", type=float, default=12, help="the length of the film (default: 12)")
+    add_scenario_options(parser)
+    parser.set_defaults(command=animate)
+
+
+def animate(options: argparse.Namespace) -> None:
+    from hyperagents.analysis import animation
+    from hyperagents.core.parameters import Parameter
+    from hyperagents.io import read
+
+    events, source = Parameter(whole=True).check("--events", options.events), Path(options.source)
+    if source.is_file() and source.suffix.lower() != ".toml" and source.name != "record.json":
+        whole, title, theory = read(source), "", None
+        history = whole.at(event=min(events, whole.n_events))
+    else:
+        scenario = load_scenario(options.source, options)
+        point = scenario.points[0]
+        history = point.beginning(scenario.seed, events)
+        title = point.label if point.swept else scenario.title or point.label
+        theory = point.rule.degree_law
+    animation.animate(history, options.out, seconds=options.seconds, theory=theory, title=title)
+    print(f"Wrote {history.n_events:,} events to {options.out}" + f": {title}" * bool(title))
