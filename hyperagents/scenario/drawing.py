@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from hyperagents.analysis import plots
 
 BAND = (0.05, 0.95)
-BAND_TEXT = "the middle 90% of replicates"
+BAND_TEXT = "the middle 90% of runs"
 
 # Each series has its own marker and dashes as well as its colour, so it survives a grey print.
 STYLES: list[dict[str, Any]] = [

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ TABLES = ("summary", "checkpoints", "distributions", "failures")
 FIGURE_FORMATS = ("png", "svg")
 _DERIVED = (*(f"{table}.csv" for table in TABLES), "report.html")  # made anew from the store
 _FIGURES = ("degrees", "sizes", "exponents", "growth", "arrivals", "snapshots", "against_*")
+_SAVED_RUNS = f"runs/*-{'[0-9a-f]' * 10}-[0-9]*"
 _WITHOUT_EFFECT = ("title", "description", "budget")  # on a run that finishes
 
 Record = dict[str, Any]
@@ -34,14 +34,12 @@ def claim(folder: Path, scenario: Scenario, *, overwrite: bool, extend: bool) ->
     with open_store(folder / "runs.sqlite") as store:
         if overwrite:
             store.clear()
-            if _read_record(folder) and (folder / "runs").exists():
-                shutil.rmtree(folder / "runs")
+            _remove(folder, [_SAVED_RUNS])
         else:
             record |= _check(folder, record, extend, has_runs=not store.is_empty())
         if overwrite or extend:
             figures = (f"figures/{name}.{kind}" for name in _FIGURES for kind in FIGURE_FORMATS)
-            for stale in [path for name in (*_DERIVED, *figures) for path in folder.glob(name)]:
-                stale.unlink()
+            _remove(folder, [*_DERIVED, *figures])
         with replacing(folder / "record.json") as path:
             path.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
         yield store
@@ -70,6 +68,12 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _remove(folder: Path, patterns: list[str]) -> None:
+    """By our own names only, as a user may keep other files among them."""
+    for path in [path for pattern in patterns for path in folder.glob(pattern)]:
+        path.unlink()
 
 
 def _check(folder: Path, new: Record, extend: bool, has_runs: bool = False) -> Record:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import math
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -214,11 +215,22 @@ def _read(path: Path) -> dict[str, Any]:
         raise ValueError(f"A scenario file has at most {MOST_FILE_BYTES:,} bytes.")
     text = path.read_text(encoding="utf-8-sig")
     if path.suffix != ".json":
-        return tomllib.loads(text)
+        return _parse_toml(text)
     match json.loads(text):
         case {"scenario": dict(table)}:
             return table
     raise ValueError("This is not the record.json of a result folder.")
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        if not (place := re.search(r"at line (\d+)", str(error))):
+            raise
+        # Quoted, the line shows what an editor hides, such as a no-break space.
+        line = text.split("\n")[int(place[1]) - 1]
+        raise ValueError(f"{error}: {show(line)}") from error
 
 
 def _change(table: dict[str, Any], key: str, value: Any) -> None:

@@ -14,7 +14,7 @@ from hyperagents.scenario.point import label, spell
 from hyperagents.scenario.run import END, START
 from hyperagents.scenario.scenario import Scenario
 
-_MOST_MEASURES = 16
+_MOST_MEASURES, _SAMPLED_SERIES = 16, 5
 _DETAILS = ("_xmin", "_stderr", ".converged")
 _TOTALS = (
     "replicate",
@@ -90,6 +90,12 @@ def _draw(
     for key in others:
         if math.prod(len(scenario.sweep[k]) for k in (*apart, key)) <= len(STYLES):
             apart.append(key)
+    sampled = ""
+    if others and not apart:
+        apart, values = [others[0]], table[others[0]].unique()
+        chosen = values[np.linspace(0, len(values) - 1, _SAMPLED_SERIES).round().astype(int)]
+        table = table[table[others[0]].isin(chosen)]
+        sampled = f" It shows {len(set(chosen))} of the {len(values):,} values of {others[0]}."
     series = list(table.groupby(apart, sort=False)) if apart else [((), table)]
     is_named = table[x].dtype.kind not in "iuf"
     names = {value: place for place, value in enumerate(table[x].unique())} if is_named else {}
@@ -97,8 +103,8 @@ def _draw(
     measures = measures or ["max_degree"]
     figure, axes = grid(len(measures))
     for measure, ax in zip(measures, axes, strict=True):
-        for place, (values, rows) in enumerate(series):
-            name = literal(label(dict(zip(apart, values, strict=True))))
+        for place, (shared, rows) in enumerate(series):
+            name = literal(label(dict(zip(apart, shared, strict=True))))
             shift = 0.5 * ((place + 0.5) / len(series) - 0.5)
             positions = rows[x].map(names) + shift if is_named else rows[x]
             _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[place])
@@ -120,7 +126,7 @@ def _draw(
     pooled = [key for key in others if key not in apart]
     note = f" Points are medians, and {'bars' if is_named else 'bands'} hold {BAND_TEXT}."
     note *= bool(scenario.replicates > 1 or pooled)
-    return figure, note + f" All values of {', '.join(pooled)} are pooled." * bool(pooled)
+    return figure, note + sampled + f" All values of {', '.join(pooled)} are pooled." * bool(pooled)
 
 
 def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: Any) -> None:

@@ -1,9 +1,7 @@
 """Where runs happen: in this process, in a pool of processes, or on a Dask cluster."""
 
+import logging
 import os
-import signal
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -12,6 +10,7 @@ from typing import Any
 import loky
 
 from hyperagents.core.parameters import show
+from hyperagents.scenario import worker_life
 
 _LOOPBACK = "127.0.0.1"
 # Each worker has a core of its own, so libraries within it must not reach for the others.
@@ -69,7 +68,10 @@ class Processes(Workers):
 
     def _new_pool(self) -> loky.ProcessPoolExecutor:
         return loky.ProcessPoolExecutor(
-            self.sharing_memory, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+            self.sharing_memory,
+            initializer=worker_life.serve,
+            initargs=(os.getpid(),),
+            env=_ONE_THREAD,
         )
 
 
@@ -115,22 +117,11 @@ def _local_cluster(jobs: int, opened: ExitStack) -> Any:
         n_workers=jobs,
         threads_per_worker=1,
         memory_limit=0,  # runs keep to their own budget
+        preload=[worker_life.__name__],
+        silence_logs=logging.ERROR,
         host=_LOOPBACK,
         dashboard_address=f"{_LOOPBACK}:0",
         worker_dashboard_address=f"{_LOOPBACK}:0",
         scheduler_kwargs={"dashboard": False},
     )
     return opened.enter_context(cluster)
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and don't outlive it if it is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # elsewhere a process is never given another parent
-        threading.Thread(target=watch, daemon=True).start()

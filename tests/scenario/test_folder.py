@@ -93,12 +93,14 @@ def unbroken(tmp_path_factory):
 
 
 @posix_only
-@pytest.mark.parametrize("way", ["Ctrl-C", "kill"])
-def test_a_stopped_sweep_goes_on_and_gives_the_same_tables(tmp_path, unbroken, way):
+@pytest.mark.parametrize(("way", "on_dask"), [("Ctrl-C", False), ("kill", False), ("Ctrl-C", True)])
+def test_a_stopped_sweep_goes_on_and_gives_the_same_tables(tmp_path, unbroken, way, on_dask):
+    if on_dask:
+        pytest.importorskip("distributed")
     study, started = write_study(tmp_path), tmp_path / "started"
     (tmp_path / "hold").touch()
     started.touch()
-    with start(study, "--jobs", "2", start_new_session=True) as process:
+    with start(study, "--jobs", "2", *["--dask"] * on_dask, start_new_session=True) as process:
         try:
             wait_for(lambda: started.read_text().count("True") == 2)
             workers = psutil.Process(process.pid).children()
@@ -144,6 +146,14 @@ def test_another_scenarios_results_are_not_overwritten(tmp_path):
     replaced = run(TABLE | {"seed": 2}, tmp_path, overwrite=True)
     pd.testing.assert_frame_equal(replaced, run(TABLE | {"seed": 2}, None))
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_overwriting_removes_saved_runs_and_nothing_else(tmp_path):
+    run(TABLE | {"save": {"history": "csv"}}, tmp_path)
+    (tmp_path / "runs/notes-1.csv").write_text("mine")
+    assert len(contents(tmp_path / "runs")) == 5
+    run(TABLE, tmp_path, overwrite=True)
+    assert contents(tmp_path / "runs") == {"notes-1.csv": b"mine"}
 
 
 @pytest.mark.parametrize("name", ["summary.csv", "record.json", "report.html"])

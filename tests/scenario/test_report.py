@@ -82,6 +82,15 @@ def test_the_fit_to_an_exact_law():
     assert exponents.fitted_to(ha.LimitLaw(0, 1 / 3), 7) == pytest.approx(best.x, abs=0.002)
 
 
+def test_a_key_with_many_values_gives_a_few_series():
+    sweep = {"stop.events": [10, 20], "rule.beta_edges": range(9)}
+    scenario = ha.Scenario({"rule": {"kind": "ba"}, "sweep": sweep})
+    drawing = next(trends.draw_trends(ha.run_scenario(scenario, jobs=1), scenario))
+    labels = [line.get_label() for line in drawing.figure.axes[0].lines]
+    assert labels == [f"beta_edges = {value}" for value in (0, 2, 4, 6, 8)]
+    assert "5 of the 9 values" in drawing.caption
+
+
 def test_a_trend_has_a_series_for_each_value_of_the_other_key():
     sweep = {"stop.events": [10, 100, 1000], "rule.kind": ["M_RR", "C_PP"]}
     scenario = ha.Scenario({"replicates": 5, "sweep": sweep})

@@ -90,6 +90,7 @@ GOOD = '[rule]\nkind = "ba"\n[stop]\nevents = 5\n'
         (GOOD.replace("ba", "M_PP") + '[measure]\nwhat = "fit"', "needs poisson or hawkes"),
         (GOOD + '[save]\nhistory = "xls"', r"save\.history = 'xls'.*parquet"),
         (GOOD + "[model]\nrng = 1", r"'rng' in \[model\]"),
+        ("seed =\xa01\n" + GOOD, r"line 1.*'seed =\\xa01'"),
         ("x = " + "[" * 5000, "nested too deeply"),
     ],
 )
