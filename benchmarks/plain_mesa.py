@@ -4,6 +4,8 @@ Every choice takes constant time, since a list holds each node once for each of 
 and another each hyperedge once for each of its members.
 """
 
+from collections import Counter
+
 import mesa
 
 
@@ -54,3 +56,27 @@ class PlainModel(mesa.Model):
             Hyperedge(self, [*hyperedge.members, newcomer])
         else:
             hyperedge.add(newcomer)
+
+
+class MeasuredModel(PlainModel):
+    """For `batch_run`. It takes a sweep's default measures once, at its end."""
+
+    def __init__(self, kind: str, events: int, replicate: int) -> None:
+        super().__init__(kind, rng=replicate)
+        self.events = events
+        self.datacollector = mesa.DataCollector({"degrees": tally_degrees, "sizes": tally_sizes})
+
+    def step(self) -> None:
+        """All events in one step, which spares `batch_run` a collection after each."""
+        for _ in range(self.events):
+            super().step()
+        self.datacollector.collect(self)
+        self.running = False
+
+
+def tally_degrees(model: PlainModel) -> Counter[int]:
+    return Counter(len(node.hyperedges) for node in model.nodes)
+
+
+def tally_sizes(model: PlainModel) -> Counter[int]:
+    return Counter(len(hyperedge.members) for hyperedge in model.hyperedges)

@@ -1,0 +1,89 @@
+"""Sweeps, beside `mesa.batch_run`. Run: python benchmarks/sweeps.py [peer] [workers] [overhead]
+
+Sweeps are timed as whole commands, from starting Python to the last file written.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+import loky
+import mesa
+from plain_mesa import MeasuredModel
+from timing import describe_machine, seconds
+
+import hyperagents as ha
+from hyperagents.rules.roh_goh import MODELS
+
+CORES = loky.cpu_count()
+EVENTS, REPLICATES = 10**5, 20
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float  # of the largest process
+
+
+def command(*options: str, jobs: int = CORES, **settings: object) -> Cost:
+    """The cost of `hyperagents run roh_goh` with some settings changed."""
+    changes = [f"--set={key.replace('__', '.')}={value}" for key, value in settings.items()]
+    with tempfile.TemporaryDirectory() as out:
+        arguments = ["run", "roh_goh", f"--out={out}", f"--jobs={jobs}", "--quiet", *options]
+        start = time.perf_counter()
+        process = subprocess.Popen([sys.executable, "-m", "hyperagents", *arguments, *changes])
+        _, status, usage = os.wait4(process.pid, 0)
+        elapsed = time.perf_counter() - start
+    assert status == 0
+    return Cost(elapsed, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def peer() -> None:
+    print(f"\nThe eight models × {REPLICATES} replicates × {EVENTS:,} events, on {CORES} cores")
+    timed = max(1, CORES // 2)  # enough replicates to keep every core busy
+    settings = {"kind": MODELS, "events": EVENTS, "replicate": range(timed)}
+    part = seconds(
+        lambda: mesa.batch_run(MeasuredModel, settings, CORES, display_progress=False), repeats=1
+    )
+    plain = part * REPLICATES / timed
+    print(f"  mesa.batch_run: {plain:.0f} s, from {part:.1f} s for {timed} of the replicates")
+    for label, options in (("tables", ["--no-report"]), ("tables and report", [])):
+        ours = command(*options, replicates=REPLICATES, stop__events=EVENTS).seconds
+        print(f"  hyperagents run, {label}: {ours:.1f} s, {plain / ours:.0f}× as fast")
+
+
+def workers() -> None:
+    print("\nThe eight models × 250 replicates × 10⁵ events, tables only")
+    one, two = (
+        command("--no-report", jobs=jobs, replicates=250, stop__events=EVENTS).seconds
+        for jobs in (1, 2)
+    )
+    print(f"  one worker: {one:.1f} s; two: {two:.1f} s, {one / two:.2f}× as fast")
+
+
+def overhead() -> None:
+    def bare(runs: int) -> None:
+        for seed in range(runs):
+            ha.GrowthModel("M_PP", rng=seed).grow(events=100)
+
+    print("\nRuns of 100 events of M_PP in one process, tables only")
+    bare(1)
+    alone = seconds(lambda: bare(1000), repeats=3)
+    print(f"  building and growing a model: {alone:.2f} ms")
+    for runs in (1000, 10_000, 30_000):
+        cost = command("--no-report", jobs=1, replicates=runs, rule__kind="M_PP", stop__events=100)
+        each = 1000 * cost.seconds / runs
+        print(
+            f"  {runs:,} runs: {cost.seconds:.1f} s, {each:.2f} ms each, of which "
+            f"{each - alone:.2f} ms overhead; peak {cost.peak_mb:.0f} MB"
+        )
+
+
+if __name__ == "__main__":
+    print(describe_machine("mesa", "numba", "loky"))
+    command("--no-report", stop__events=10)  # compiles, if that is still to do
+    parts = {part.__name__: part for part in (peer, workers, overhead)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
