@@ -1,6 +1,7 @@
-"""Sweeps, beside `mesa.batch_run`. Run: python benchmarks/sweeps.py [peer] [workers] [overhead]
+"""Sweeps, beside `mesa.batch_run`. Run: python benchmarks/sweeps.py [PART ...]
 
-Sweeps are timed as whole commands, from starting Python to the last file written.
+The parts are peer, workers, overhead and measures. Sweeps are timed as whole commands, from
+starting Python to the last file written.
 """
 
 import os
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from typing import NamedTuple
 
 import loky
@@ -17,6 +19,7 @@ from timing import describe_machine, seconds
 
 import hyperagents as ha
 from hyperagents.rules.roh_goh import MODELS
+from hyperagents.scenario.measuring import MEASURES
 
 CORES = loky.cpu_count()
 EVENTS, REPLICATES = 10**5, 20
@@ -81,9 +84,22 @@ def overhead() -> None:
         )
 
 
+def measures() -> None:
+    print("\nMeasures of one history, at 10⁵ and 10⁶ events")
+    for kind in ("C_PR", "C_PP"):
+        model = ha.GrowthModel(kind, ha.Poisson(1), rng=1)
+        model.grow(events=10**6)
+        small, large = model.history.at(event=10**5), model.history
+        print(f"  {kind}: {small.n_incidences:,} and {large.n_incidences:,} incidences")
+        for name, measure in MEASURES.items():
+            measure(small.at(event=100))
+            costs = (seconds(partial(measure, history), repeats=1) for history in (small, large))
+            print(f"    {name}: {' and '.join(f'{cost:.3f} s' for cost in costs)}")
+
+
 if __name__ == "__main__":
     print(describe_machine("mesa", "numba", "loky"))
     command("--no-report", stop__events=10)  # compiles, if that is still to do
-    parts = {part.__name__: part for part in (peer, workers, overhead)}
+    parts = {part.__name__: part for part in (peer, workers, overhead, measures)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -62,7 +62,7 @@ def overlap(history: History) -> dict[str, float]:
     one_way = _bipartite(matrix)
     graph = (one_way + one_way.T).tocsr()
     order = np.argsort(np.diff(graph.indptr), kind="stable")
-    graph = graph[order][:, order].sorted_indices()
+    graph = graph[order].T.tocsr()[order]  # transposing also sorts each list of neighbours
     squares = _count_squares(graph.indptr.astype(np.int64), graph.indices.astype(np.int32))
     return {
         "overlap": _ratio(4 * squares, (degrees - 1).sum()),
