@@ -7,11 +7,10 @@ import math
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from hyperagents.analysis.snapshots import incidence_matrix
 from hyperagents.core.history import History
-from hyperagents.core.jit import compiled
+from hyperagents.core.jit import compiled, jitable
 from hyperagents.core.tables import Floats, Ids, Integers
 
 
@@ -36,8 +35,7 @@ def components(history: History) -> dict[str, float]:
     An isolated node is a group of its own, and an empty hyperedge is none.
     """
     matrix = incidence_matrix(history)
-    labels = connected_components(_bipartite(matrix), directed=False)[1]
-    members = np.bincount(labels[: matrix.shape[0]])
+    members = np.bincount(_roots(*_lists(matrix), matrix.shape[1]))
     return {
         "components": int(np.count_nonzero(members)),
         "largest_component": _ratio(members.max(initial=0), matrix.shape[0]),
@@ -63,11 +61,35 @@ def overlap(history: History) -> dict[str, float]:
     graph = (one_way + one_way.T).tocsr()
     order = np.argsort(np.diff(graph.indptr), kind="stable")
     graph = graph[order].T.tocsr()[order]  # transposing also sorts each list of neighbours
-    squares = _count_squares(graph.indptr.astype(np.int64), graph.indices.astype(np.int32))
+    squares = _count_squares(*_lists(graph))
     return {
         "overlap": _ratio(4 * squares, (degrees - 1).sum()),
         "clustering": _ratio(4 * squares, ((degrees - 1) * (sizes - 1)).sum()),
     }
+
+
+@compiled
+def _roots(starts: Integers, hyperedges_of: Ids, hyperedges: int) -> Ids:
+    """The oldest node of each node's component, by union–find. SciPy's search is far slower."""
+    parent = np.arange(len(starts) - 1).astype(np.int32)
+    first_member = np.full(hyperedges, -1, np.int32)
+    for node in range(len(parent)):
+        for hyperedge in hyperedges_of[starts[node] : starts[node + 1]]:
+            if first_member[hyperedge] < 0:
+                first_member[hyperedge] = node
+            own, other = _root(parent, node), _root(parent, first_member[hyperedge])
+            parent[max(own, other)] = min(own, other)
+    for node in range(len(parent)):
+        parent[node] = parent[parent[node]]
+    return parent
+
+
+@jitable
+def _root(parent: Ids, node: int) -> int:
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
 
 
 @compiled
@@ -100,6 +122,11 @@ def _bipartite(matrix: sparse.csr_array) -> sparse.csr_array:
     starts = np.pad(matrix.indptr, (0, hyperedges), mode="edge")
     shape = (nodes + hyperedges, nodes + hyperedges)
     return sparse.csr_array((matrix.data, matrix.indices + nodes, starts), shape=shape)
+
+
+def _lists(matrix: sparse.csr_array) -> tuple[Integers, Ids]:
+    """Where each row starts, and its columns, in the one pair of types that is compiled."""
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
 
 
 def _at_incidences(matrix: sparse.csr_array) -> tuple[Floats, Floats]:
