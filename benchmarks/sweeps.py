@@ -58,9 +58,9 @@ def peer() -> None:
 
 
 def workers() -> None:
-    print("\nThe eight models × 250 replicates × 10⁵ events, tables only")
+    print("\nThe eight models × 400 replicates × 10⁵ events, tables only")
     one, two = (
-        command("--no-report", jobs=jobs, replicates=250, stop__events=EVENTS).seconds
+        command("--no-report", jobs=jobs, replicates=400, stop__events=EVENTS).seconds
         for jobs in (1, 2)
     )
     print(f"  one worker: {one:.1f} s; two: {two:.1f} s, {one / two:.2f}× as fast")

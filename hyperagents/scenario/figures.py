@@ -71,11 +71,13 @@ def draw_distributions(panels: list[Panel], quantity: str, replicates: int) -> D
     figure, axes = grid(len(panels))
     for (title, point, rows), ax in zip(panels, axes, strict=True):
         ax.set_title(literal(title), fontsize="medium")
-        if quantity == "size" and getattr(point.rule, "sizes_drift", False):
+        if quantity == "size" and point.sizes_drift:
             _draw_drift(ax, rows)
         else:
             _draw_counts(ax, counts_by_replicate(rows, quantity), quantity, law_of(point, quantity))
     caption = f"The distribution of {quantity} at the end of the run."
+    if quantity == "size" and any(panel.point.sizes_drift for panel in panels):
+        caption += " Where it has no limit, earlier checkpoints are shown too."
     if replicates > 1:
         caption += f" Points pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
     if any(law_of(panel.point, quantity) for panel in panels):

@@ -34,6 +34,10 @@ class Point:
     def label(self) -> str:
         return label(self.swept) or self.rule.to_table().get("kind", type(self.rule).__name__)
 
+    @property
+    def sizes_drift(self) -> bool:
+        return getattr(self.rule, "sizes_drift", False)
+
     def model(self, seed: int) -> GrowthModel:
         options = {"rule": self.rule, "arrivals": self.arrivals, "rng": seed, **self.model_options}
         model = self.model_class(**options)

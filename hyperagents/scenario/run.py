@@ -90,8 +90,20 @@ class Job:
             return self.failure(run, f"{type(error).__name__}: {error}", traceback.format_exc())
 
     def _run(self, point: Point, replicate: int) -> Outcome:
-        seed, plan = replicate_seed(self.seed, replicate), self.plan
+        seed = replicate_seed(self.seed, replicate)
         model = point.model(seed)
+        try:
+            return Outcome(
+                point.key, replicate, seed, None, None, *self._observe(model, point, replicate)
+            )
+        finally:
+            # A model refers to itself, so its arrays would pile up until Python looks for cycles.
+            model.__dict__.clear()
+
+    def _observe(
+        self, model: GrowthModel, point: Point, replicate: int
+    ) -> tuple[str, str, tuple[tuple[str, bytes], ...]]:
+        plan = self.plan
         rows: list[Row] = []
         tallies: list[Tallies] = []
         files: list[tuple[str, bytes]] = []
@@ -109,8 +121,7 @@ class Job:
                     files.append((row[column], _as_bytes(model.history, row[column])))
             rows.append(row)
             tallies.append(tally)
-        measures = json.dumps(rows), json.dumps(tallies, separators=(",", ":"))
-        return Outcome(point.key, replicate, seed, None, None, *measures, tuple(files))
+        return json.dumps(rows), json.dumps(tallies, separators=(",", ":")), tuple(files)
 
     def _grow(self, model: GrowthModel, point: Point) -> Iterator[str]:
         """Grow to each checkpoint that the run reaches, and yield its name."""
@@ -131,7 +142,7 @@ class Job:
 
     def _checkpoints(self, point: Point) -> tuple[Sequence[int], Sequence[float]]:
         plan, stop = self.plan, point.stop
-        if plan.events or plan.times or not getattr(point.rule, "sizes_drift", False):
+        if plan.events or plan.times or not point.sizes_drift:
             return plan.events, plan.times
         # A P(s) that drifts means little at one moment alone.
         if stop.events is None:

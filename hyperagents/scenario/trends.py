@@ -121,7 +121,8 @@ def _draw(
             ax.set_yscale("log")
     if apart:
         handles = axes[0].get_legend_handles_labels()
-        columns = min(len(series), 2 if len(measures) in (1, 2, 4) else 4)
+        longest = max(map(len, handles[1]))
+        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.085 * longest)))
         figure.legend(*handles, loc="outside upper center", ncols=columns, frameon=False)
     pooled = [key for key in others if key not in apart]
     note = f" Points are medians, and {'bars' if is_named else 'bands'} hold {BAND_TEXT}."

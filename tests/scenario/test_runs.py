@@ -1,3 +1,5 @@
+import gc
+import weakref
 from collections import Counter
 
 import pandas as pd
@@ -116,3 +118,21 @@ def test_a_failed_run_is_recorded_and_the_others_go_on(tmp_path):
     assert pd.read_csv(tmp_path / "failures.csv")["stop.until"].tolist() == [100, 51]
     assert run(tmp_path, budget={"events": 100}, **table).summary["events"].sum() == 211
     assert not (tmp_path / "failures.csv").exists()
+
+
+def test_a_runs_arrays_are_freed_before_the_next_starts():
+    engines = []
+
+    class Watched(ha.GrowthModel):
+        def older_engines(self):
+            engines.append(weakref.ref(self.engine))
+            return sum(engine() not in (None, self.engine) for engine in engines)
+
+    gc.disable()
+    try:
+        results = run(
+            replicates=5, model={"class": Watched}, measure={"attributes": "older_engines"}
+        )
+    finally:
+        gc.enable()
+    assert results.summary["model.older_engines"].tolist() == [0] * 5
