@@ -1,0 +1,62 @@
+"""The tree within a grown hypergraph that its picture is built on.
+
+Every newcomer ties together two random places, so no layout keeps all hyperedges compact. We keep
+one for each node, its *home*: the last that it entered at birth. That is the hyperedge it merged
+into or copied. Incidences on this tree are *near*; the others may cross the picture.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperagents.core.history import History
+from hyperagents.core.tables import Ids, Integers
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """Nodes and hyperedges are given by their place in `nodes` and `hyperedges`."""
+
+    nodes: Integers  # their numbers in the history
+    hyperedges: Integers
+    # By node:
+    parent: Integers  # the anchor of its home, or itself
+    # By hyperedge:
+    anchor: Integers  # the member that it sits beside
+    has_grown: NDArray[np.bool_]  # whether members joined after its birth
+    # By incidence:
+    rows: Integers  # their rows in the history
+    node_of: Integers
+    hyperedge_of: Integers
+    is_near: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, history: History) -> "Skeleton":
+        nodes, hyperedges = np.arange(history.n_nodes), np.arange(history.n_hyperedges)
+        rows = np.arange(history.n_incidences)
+        node_of, hyperedge_of = history.node_of.astype(int), history.hyperedge_of.astype(int)
+        joined = _events(history.incidences_after, rows)
+        at_birth = joined == _events(history.nodes_after, nodes)[node_of]
+        is_founder = joined == _events(history.hyperedges_after, hyperedges)[hyperedge_of]
+
+        home = np.full(len(nodes), -1)
+        home[node_of[at_birth]] = hyperedge_of[at_birth]
+        is_home = home[node_of] == hyperedge_of
+        # The youngest founder that lives elsewhere, or else the first member
+        anchor, guest = np.full((2, len(hyperedges)), -1)
+        anchor[hyperedge_of[::-1]] = node_of[::-1]
+        np.maximum.at(guest, hyperedge_of[is_founder & ~is_home], node_of[is_founder & ~is_home])
+        anchor = np.where(guest >= 0, guest, anchor)
+
+        parent = np.arange(len(nodes))
+        parent[home >= 0] = anchor[home[home >= 0]]
+        has_grown = np.bincount(hyperedge_of[~is_founder], minlength=len(hyperedges)) > 0
+        is_near = is_home | (anchor[hyperedge_of] == node_of)
+        return cls(
+            nodes, hyperedges, parent, anchor, has_grown, rows, node_of, hyperedge_of, is_near
+        )
+
+
+def _events(totals: Ids, items: Integers) -> Integers:
+    return np.searchsorted(totals, items.astype(totals.dtype), side="right")
