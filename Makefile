@@ -3,7 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: app demo test lint bench
+
+app: $(VENV)/.has-base
+	$(BIN)/hyperagents app
 
 demo: $(VENV)/.has-base
 	$(BIN)/hyperagents run scenarios/roh_goh.toml --out results/roh_goh

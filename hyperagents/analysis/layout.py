@@ -7,7 +7,7 @@ import numpy as np
 from hyperagents.analysis.skeleton import Skeleton
 from hyperagents.core.history import History
 from hyperagents.core.jit import compiled, jitable
-from hyperagents.core.tables import Floats, Integers
+from hyperagents.core.tables import Flags, Floats, Integers
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _REPULSION, _GRAVITY, _SPRING = 0.3, 0.16, 1.1  # neighbours end up about one unit apart
@@ -86,7 +86,7 @@ class Layout:
 
 @compiled
 def _place(
-    positions: Floats, nodes: Integers, parent: Integers, is_known: Integers, first: int, end: int
+    positions: Floats, nodes: Integers, parent: Integers, is_known: Flags, first: int, end: int
 ) -> None:
     """Put each newcomer beside its parent, on the far side from its grandparent."""
     for node in range(first, end):
@@ -107,7 +107,7 @@ def _place(
 def _relax(
     positions: Floats,
     velocities: Floats,
-    is_free: Integers,
+    is_free: Flags,
     parent: Integers,
     far: Integers,
     far_pull: float,

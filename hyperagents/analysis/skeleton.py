@@ -8,10 +8,9 @@ into or copied. Incidences on this tree are *near*; the others may cross the pic
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hyperagents.core.history import History
-from hyperagents.core.tables import Ids, Integers
+from hyperagents.core.tables import Flags, Ids, Integers
 
 
 @dataclass(frozen=True)
@@ -24,12 +23,12 @@ class Skeleton:
     parent: Integers  # the anchor of its home, or itself
     # By hyperedge:
     anchor: Integers  # the member that it sits beside
-    has_grown: NDArray[np.bool_]  # whether members joined after its birth
+    has_grown: Flags  # whether members joined after its birth
     # By incidence:
     rows: Integers  # their rows in the history
     node_of: Integers
     hyperedge_of: Integers
-    is_near: NDArray[np.bool_]
+    is_near: Flags
 
     @classmethod
     def of(cls, history: History) -> "Skeleton":
@@ -44,10 +43,10 @@ class Skeleton:
         home[node_of[at_birth]] = hyperedge_of[at_birth]
         is_home = home[node_of] == hyperedge_of
         # The youngest founder that lives elsewhere, or else the first member
-        anchor, guest = np.full((2, len(hyperedges)), -1)
+        anchor, guest = np.full(len(hyperedges), -1), np.full(len(hyperedges), -1)
         anchor[hyperedge_of[::-1]] = node_of[::-1]
         np.maximum.at(guest, hyperedge_of[is_founder & ~is_home], node_of[is_founder & ~is_home])
-        anchor = np.where(guest >= 0, guest, anchor)
+        anchor[guest >= 0] = guest[guest >= 0]
 
         parent = np.arange(len(nodes))
         parent[home >= 0] = anchor[home[home >= 0]]

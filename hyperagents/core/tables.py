@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Ids: TypeAlias = NDArray[np.int32]
 Integers: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 
 # The length of each array that grows, by field. A table within a table has its own lengths.

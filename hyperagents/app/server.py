@@ -1,0 +1,77 @@
+"""Serving the page."""
+
+import errno
+import os
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+import solara
+import uvicorn
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from hyperagents.app import page
+from hyperagents.app.privacy import keep_solara_offline, same_origin_only
+from hyperagents.app.setup import Setup, open_scenario, shipped_lessons
+from hyperagents.app.stage import Stage
+from hyperagents.rules import RULES
+
+LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8765
+
+_opening = Setup()
+
+
+@solara.component
+def Page() -> Any:
+    return page.Page(_opening)
+
+
+def serve(
+    file: str | None, host: str = LOOPBACK, port: int | None = None, browse: bool = True
+) -> None:
+    """Serve until Ctrl-C. Without a port it takes the default one, or any that is free."""
+    global _opening
+    lessons = shipped_lessons()
+    if file is not None:
+        _opening = lessons[file] if file in lessons else open_scenario(file, Path(file).stem)
+    listener = _listen(host, port)
+    print("Getting ready. The first start compiles for about half a minute.", flush=True)
+    _warm_up(lessons)
+
+    keep_solara_offline()
+    os.environ["SOLARA_APP"] = f"{__name__}:Page"
+    from solara.server.starlette import app
+
+    names = [LOOPBACK, "localhost"] if host in (LOOPBACK, "localhost") else ["*"]
+    guarded = TrustedHostMiddleware(same_origin_only(app), names)
+    config = uvicorn.Config(
+        guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=1
+    )
+    shown_host = socket.gethostname() if host == "0.0.0.0" else host
+    url = f"http://{shown_host}:{listener.getsockname()[1]}/"
+    print(f"hyperagents is at {url} (Ctrl-C stops it)", flush=True)
+    if browse:
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    try:
+        listener = socket.create_server((host, DEFAULT_PORT if port is None else port))
+    except OSError as error:
+        if port is None and error.errno == errno.EADDRINUSE:
+            return _listen(host, 0)
+        raise ValueError(
+            f"Can't listen on {host}, port {port or DEFAULT_PORT}: {error.strerror}."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _warm_up(lessons: dict[str, Setup]) -> None:
+    """Compile every rule and the layout now, so that no class waits for it."""
+    for kind in {rule: kind for kind, rule in RULES.items()}.values():
+        query = f"rule={kind}&arrivals=hawkes&arrivals.mu=1&arrivals.K=1&arrivals.beta=2&event=5"
+        Stage(Setup(), lessons, query).close()

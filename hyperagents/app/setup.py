@@ -1,0 +1,166 @@
+"""What a page shows, and how that is written in a URL, a lesson or a scenario file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from hyperagents.app.charts import SCALES
+from hyperagents.app.colours import BUILT_IN
+from hyperagents.app.scene import SHAPES
+from hyperagents.arrivals import ARRIVALS, Arrivals, Steps
+from hyperagents.core.limits import Stop
+from hyperagents.core.parameters import (
+    Parameter,
+    Settings,
+    check_keys,
+    choose,
+    from_kind,
+    parameter,
+    show,
+)
+from hyperagents.core.streams import SEED
+from hyperagents.rules import RULES, RohGoh, Rule
+from hyperagents.scenario.scenario import Scenario
+from hyperagents.scenario.shipped import FOLDER
+
+MOST_EVENTS = 2_000_000
+_MOST_QUERY = 4000
+EVENT = Parameter(maximum=MOST_EVENTS, whole=True)
+_SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
+_SECOND = "b."
+
+
+@dataclass(frozen=True)
+class View(Settings):
+    """How a run is shown. Changing it never changes the run."""
+
+    colour: str = parameter("what colours the nodes", default="age", choices=BUILT_IN)
+    shape: str = parameter("how hyperedges are drawn", default="auto", choices=SHAPES)
+    scale: str = parameter("the axes of P(k) and P(s)", default="log-log", choices=tuple(SCALES))
+    speed: float = parameter("events a second, on average", default=2, minimum=0.1, maximum=10_000)
+
+
+@dataclass(frozen=True)
+class Side:
+    rule: Rule = field(default_factory=lambda: RohGoh("M_PP"))
+    arrivals: Arrivals = field(default_factory=Steps)
+
+    def to_table(self) -> dict[str, Any]:
+        return {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    title: str
+    text: str
+    question: str = ""
+    task: str = ""
+
+
+@dataclass(frozen=True)
+class Setup:
+    sides: tuple[Side, ...] = (Side(),)
+    seed: int = 1
+    view: View = field(default_factory=View)
+    lesson: Lesson | None = None
+    start: int = 0  # the event to open at
+    stop: Stop | None = None  # where Play pauses
+
+    @classmethod
+    def of_scenario(cls, scenario: Scenario, name: str) -> "Setup":
+        """A scenario of one or two points. Its `[lesson]` table adds a question and a view."""
+        if len(scenario.points) > 2:
+            raise ValueError(
+                f"The page shows one or two settings, and this sweep has {len(scenario.points):,}. "
+                "Shorten the sweep, or use hyperagents run."
+            )
+        table = scenario.table.get("lesson", {})
+        if not isinstance(table, Mapping):
+            raise ValueError(f"lesson = {show(table)} is not valid: it must be a table, [lesson].")
+        check_keys(table, ("question", "try", "start", *View.parameters()), "[lesson]")
+        texts = [table.get(key, "") for key in ("question", "try")]
+        if not all(isinstance(text, str) for text in texts):
+            raise ValueError("lesson.question and lesson.try must be text in quotes.")
+        return cls(
+            tuple(Side(point.rule, point.arrivals) for point in scenario.points),
+            scenario.seed,
+            View.from_table({k: table[k] for k in View.parameters() if k in table}, "lesson"),
+            Lesson(name, scenario.title or name, scenario.description, *map(str.strip, texts)),
+            EVENT.check("lesson.start", table.get("start", 0)),
+            scenario.points[0].stop,
+        )
+
+    def to_query(self) -> str:
+        pairs: dict[str, Any] = {"lesson": self.lesson.name} if self.lesson else {}
+        for prefix, side in zip(("", _SECOND), self.sides, strict=False):
+            for section, table in side.to_table().items():
+                for key, value in table.items():
+                    pairs[f"{prefix}{section}.{key}".removesuffix(".kind")] = value
+        return urlencode(
+            {
+                key: spelt(v)
+                for key, v in (pairs | {"seed": self.seed} | self.view.to_table()).items()
+            }
+        )
+
+    def with_query(self, query: str, lessons: Mapping[str, "Setup"]) -> "Setup":
+        """What a URL asks for. A URL that names neither a lesson nor a rule changes this setup."""
+        if len(query) > _MOST_QUERY:
+            raise ValueError(f"The address is too long: it may have {_MOST_QUERY:,} characters.")
+        pairs = {key: parsed(value) for key, value in parse_qsl(query)}
+        setup = Setup() if "rule" in pairs else self
+        if "lesson" in pairs:
+            setup = lessons[choose("lesson", str(pairs.pop("lesson")), lessons)]
+        if any(key.partition(".")[0] in _SECTIONS for key in pairs):
+            prefixes = ("", _SECOND) if f"{_SECOND}rule" in pairs else ("",)
+            setup = replace(setup, sides=tuple(_take_side(pairs, prefix) for prefix in prefixes))
+        check_keys(
+            pairs, ("lesson", *_SECTIONS, "seed", "event", *View.parameters()), "the address"
+        )
+        seed, start = pairs.pop("seed", setup.seed), pairs.pop("event", setup.start)
+        view = replace(setup.view, **pairs)
+        return replace(
+            setup, seed=SEED.check("seed", seed), start=EVENT.check("event", start), view=view
+        )
+
+
+def shipped_lessons() -> dict[str, Setup]:
+    """By name, in the order of the numbers that their files start with."""
+    paths = sorted((FOLDER / "lessons").glob("*.toml"))
+    return {
+        name: open_scenario(path, name) for path in paths if (name := path.stem.partition("_")[2])
+    }
+
+
+def open_scenario(path: str | Path, name: str) -> Setup:
+    return Setup.of_scenario(Scenario.load(path), name)
+
+
+def _take_side(pairs: dict[str, Any], prefix: str) -> Side:
+    parts = []
+    for section, kinds in _SECTIONS.items():
+        name = prefix + section
+        table = {
+            key.removeprefix(f"{name}."): pairs.pop(key)
+            for key in list(pairs)
+            if key.startswith(f"{name}.")
+        }
+        table["kind"] = pairs.pop(name, getattr(Side(), section).kind)
+        parts.append(from_kind(kinds, table, name))
+    return Side(*parts)
+
+
+def spelt(value: Any) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def parsed(text: str) -> Any:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            pass
+    return text

@@ -1,0 +1,164 @@
+"""The lesson and the settings. The controls derive from each parameter's definition."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import solara
+
+from hyperagents.app import words
+from hyperagents.app.colours import SIDE_COLOURS
+from hyperagents.app.controls import Button, field, number_box, select, slider, tag, use_watched
+from hyperagents.app.setup import Lesson, Side, parsed, spelt
+from hyperagents.app.stage import Stage
+from hyperagents.arrivals import ARRIVALS, Arrivals, Hawkes
+from hyperagents.core.parameters import Parameter, from_kind
+from hyperagents.core.streams import SEED, as_seed
+from hyperagents.rules import RULES, RohGoh
+
+# The stops of a slider, as far as the parameter allows them
+_STOPS = (
+    0,
+    0.001,
+    0.003,
+    0.01,
+    0.02,
+    0.05,
+    *(n / 20 for n in range(2, 21)),
+    1.1,
+    1.25,
+    1.5,
+    2,
+    3,
+    5,
+    10,
+)
+_FIRST_VALUES = {"hawkes": Hawkes(mu=0.2, K=0.8, beta=1).to_table()}
+
+
+@solara.component
+def Sidebar(stage: Stage) -> Any:
+    setup = use_watched(stage, lambda: stage.setup)
+    sides = [_side(stage, number) for number in range(len(setup.sides))]
+    set_seed = stage.action(lambda text: stage.change(seed=SEED.check("seed", parsed(text))))
+    new_seed = stage.action(lambda: stage.change(seed=as_seed(None) % 10_000))
+    seed = field("Seed", number_box("Seed", str(setup.seed), set_seed), Button("New", new_seed))
+    if len(sides) == 1:
+        other = Button(
+            "Compare side by side",
+            stage.action(lambda: stage.change(sides=_with_rival(setup.sides[0]))),
+        )
+    else:
+        other = Button(
+            "Show the left one alone", stage.action(lambda: stage.change(sides=setup.sides[:1]))
+        )
+    return tag(
+        "aside",
+        _lesson(setup.lesson) if setup.lesson else None,
+        *sides,
+        tag("div", seed, other, class_="ha-group"),
+        None if setup.lesson else tag("p", _HINT, class_="ha-hint"),
+        class_="ha-side",
+    )
+
+
+_HINT = (
+    "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
+    "drag a node to pin it, and scroll to zoom."
+)
+
+
+def _lesson(lesson: Lesson) -> Any:
+    return tag(
+        "section",
+        tag("h2", lesson.title),
+        *(tag("p", paragraph) for paragraph in lesson.text.split("\n\n") if paragraph),
+        lesson.question and tag("p", tag("b", "Question. "), lesson.question),
+        lesson.task and tag("p", tag("b", "Try. "), lesson.task),
+        class_="ha-lesson",
+    )
+
+
+def _side(stage: Stage, number: int) -> Any:
+    sides = stage.setup.sides
+    side, place = sides[number], ("Left ", "Right ")[number] if len(sides) > 1 else ""
+
+    def controls(section: str, kinds: Any) -> list[Any]:
+        settings = getattr(side, section)
+
+        def put(changed: Any) -> None:
+            changed = replace(stage.setup.sides[number], **{section: changed})
+            stage.change(sides=(*sides[:number], changed, *sides[number + 1 :]))
+
+        def set_kind(kind: str) -> None:
+            kept = {k: v for k, v in settings.to_table().items() if k in kinds[kind].parameters()}
+            put(from_kind(kinds, _FIRST_VALUES.get(kind, {}) | kept | {"kind": kind}, section))
+
+        def setter(name: str) -> Callable[[Any], None]:
+            return stage.action(lambda value: put(replace(settings, **{name: value})))
+
+        label, names = section.capitalize(), {kind: _kind_name(kind) for kind in kinds}
+        rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
+        for name, definition in settings.parameters().items():
+            if name != "kind":
+                value = getattr(settings, name)
+                rows.append(_parameter(place, name, definition, value, setter(name)))
+        return rows
+
+    return tag(
+        "div",
+        place and tag("h3", place, style=f"color: {SIDE_COLOURS[number]}"),
+        *controls("rule", RULES),
+        isinstance(side.rule, RohGoh)
+        and not stage.setup.lesson
+        and tag("div", _in_words(side.rule), class_="ha-hint"),
+        *controls("arrivals", ARRIVALS),
+        _branching(side.arrivals),
+        class_="ha-group",
+    )
+
+
+def _parameter(
+    place: str, name: str, definition: Parameter, value: Any, put: Callable[[Any], None]
+) -> Any:
+    hint = f"{name} is {definition.meaning}."
+    lowest = definition.minimum + 1e-9 * definition.positive
+    stops = sorted({value, *(stop for stop in _STOPS if lowest <= stop <= definition.maximum)})
+    return field(
+        name,
+        slider(
+            f"{place}{name} slider", stops.index(value), len(stops) - 1, lambda at: put(stops[at])
+        ),
+        number_box(place + name, spelt(value), lambda text: put(parsed(text.replace(",", ".")))),
+        hint=hint,
+        class_="ha-parameter",
+    )
+
+
+def _branching(arrivals: Arrivals) -> Any:
+    if not isinstance(arrivals, Hawkes):
+        return None
+    text = f"Branching ratio K/beta = {arrivals.branching_ratio:.3g}"
+    if arrivals.branching_ratio < 1:
+        return tag("div", text, class_="ha-hint")
+    warning = ". From 1 up each event sets off at least one more, so the rate grows without limit."
+    return tag("div", text + warning, class_="ha-warning", role="alert")
+
+
+def _kind_name(kind: str) -> str:
+    return words.KIND_NAMES.get(kind, kind)
+
+
+def _in_words(rule: RohGoh) -> str:
+    node = "by degree" if rule.prefers_degree else "at random"
+    hyperedge = "by size" if rule.prefers_size else "at random"
+    verb = "copies" if rule.copies else "merges into"
+    return f"A newcomer pairs with a node chosen {node}, and {verb} a hyperedge chosen {hyperedge}."
+
+
+def _with_rival(side: Side) -> tuple[Side, Side]:
+    """Start a comparison with the other letter, where the rule has one."""
+    rule = side.rule
+    if isinstance(rule, RohGoh):
+        rule = replace(rule, kind=("M" if rule.copies else "C") + rule.kind[1:])
+    return side, replace(side, rule=rule)

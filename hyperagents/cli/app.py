@@ -1,0 +1,24 @@
+"""`hyperagents app`"""
+
+import argparse
+from typing import Any
+
+
+def add_to(commands: Any) -> None:
+    summary = "watch hypergraphs grow in the browser"
+    parser = commands.add_parser("app", help=summary, description=summary)
+    parser.add_argument("file", nargs="?", help="a scenario file, or a shipped lesson's name")
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8765, or any free one")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="default: this machine only; 0.0.0.0 lets others in"
+    )
+    parser.add_argument("--no-open", action="store_true", help="don't open a browser")
+    parser.set_defaults(command=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from hyperagents.app.server import serve
+    from hyperagents.core.parameters import Parameter
+
+    port = Parameter(default=None, maximum=65_535, whole=True).check("--port", options.port)
+    serve(options.file, options.host, port, browse=not options.no_open)

@@ -1,0 +1,226 @@
+import io
+import re
+import socket
+import zipfile
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+from matplotlib.image import imread
+from playwright.sync_api import expect
+from support.browser import serving
+
+import hyperagents as ha
+from hyperagents.app.setup import shipped_lessons
+
+pytestmark = pytest.mark.xdist_group("browser")
+SCENE = "document.querySelector('.ha-canvas > canvas').scene"
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "log"
+    with serving(log, "hyperagents", "app") as running:
+        yield running
+    assert not re.search("OUTSIDE REQUEST|Traceback", log.read_text())
+
+
+@pytest.fixture
+def address(server):
+    return server[0]
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name, exact=True).click()
+
+
+def event_of(tab, side=0):
+    text = tab.locator(".ha-status").nth(side).inner_text()
+    return int(re.match(r"event ([\d,]+)", text)[1].replace(",", ""))
+
+
+def expect_event(tab, event, side=0):
+    expect(tab.locator(".ha-status").nth(side)).to_contain_text(f"event {event:,} ")
+
+
+def expect_growth(tab):
+    expect(tab.locator(".ha-status").first).not_to_contain_text(f"event {event_of(tab):,} ")
+
+
+def pause(tab):
+    press(tab, "Pause")
+    expect(tab.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_step_play_pause_rewind_and_reset(open_tab, address):
+    tab = open_tab(address + "?rule=C_PR&speed=50")
+    press(tab, "Step")
+    expect(tab.locator(".ha-status")).to_have_text("event 1 · 3 nodes · 3 hyperedges")
+    press(tab, "Play")
+    expect(tab.locator(".ha-status")).to_contain_text(re.compile(r"event \d\d"))
+    pause(tab)
+    paused_at = event_of(tab)
+    tab.wait_for_timeout(400)
+    assert event_of(tab) == paused_at
+    tab.get_by_label("Timeline").fill("7")
+    expect(tab.locator(".ha-status")).to_have_text("event 7 · 9 nodes · 15 hyperedges")
+    tab.get_by_label("Event", exact=True).fill("7000")
+    tab.keyboard.press("Enter")
+    expect_event(tab, 7000)
+    tab.get_by_label("Timeline").fill("7")
+    expect_event(tab, 7)
+    press(tab, "Back")
+    expect_event(tab, 6)
+    press(tab, "Reset")
+    expect_event(tab, 0)
+
+
+def test_a_clicker_explains_an_event(open_tab, address):
+    tab = open_tab(address + "?rule=C_RR&event=3")
+    for text in ("Node 5 arrives", "5 old nodes had 20%", "7 old hyperedges had 14.3%", "A copy"):
+        tab.keyboard.press("PageDown")
+        expect(tab.locator(".ha-caption")).to_contain_text(text)
+    tab.keyboard.press("PageUp")
+    expect_event(tab, 3)
+    tab.keyboard.press("Space")
+    expect_growth(tab)
+
+
+def test_every_lesson_plays(open_tab, address):
+    tab = open_tab(address)
+    for name, setup in shipped_lessons().items():
+        tab.get_by_label("Lesson").select_option(name)
+        expect(tab.locator(".ha-lesson")).to_contain_text(setup.lesson.question)
+        expect(tab.locator(".ha-status")).to_have_count(len(setup.sides))
+        press(tab, "Play")
+        expect_growth(tab)
+        pause(tab)
+        expect(tab.locator(".ha-message")).to_have_count(0)
+
+
+def test_settings_live_in_the_address(open_tab, address):
+    tab = open_tab(address + "?event=20")
+    tab.get_by_label("Arrivals").select_option("hawkes")
+    tab.get_by_label("K", exact=True).fill("1.5")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("alert")).to_contain_text("K/beta = 1.5")
+    tab.get_by_label("mu", exact=True).fill("-1")
+    tab.keyboard.press("Enter")
+    expect(tab.locator(".ha-message")).to_contain_text("mu = -1")
+    expect(tab.get_by_label("mu", exact=True)).to_have_value("0.2")
+    press(tab, "Compare side by side")
+    expect_event(tab, 20, side=1)
+    expect(tab).to_have_url(re.compile(r"b\.arrivals\.K=1\.5"))
+    twin = open_tab(tab.url)
+    expect(twin.locator(".ha-title")).to_have_text(["M_PP, Hawkes", "C_PP, Hawkes"])
+    expect(twin.get_by_label("Right K", exact=True)).to_have_value("1.5")
+
+
+def test_a_bad_address_is_text_and_the_page_works(open_tab, address):
+    tab = open_tab(address + "?rule=<img src=x>$a$ {{ 1 }}")
+    expect(tab.locator(".ha-message")).to_contain_text("<img src=x>$a$ {{ 1 }}")
+    press(tab, "Step")
+    expect_event(tab, 1)
+
+
+def test_two_tabs_are_independent(open_tab, address):
+    playing, still = open_tab(address + "?speed=20"), open_tab(address)
+    press(playing, "Play")
+    expect_growth(playing)
+    press(still, "Step")
+    expect_growth(playing)
+    expect_event(still, 1)
+
+
+def test_inspect_pin_and_zoom(open_tab, address):
+    tab = open_tab(address + "?rule=M_PP&event=6")
+    tab.wait_for_function(f"!{SCENE}.isSettling && {SCENE}.ease(0) < 0.01")
+    corner = tab.locator(".ha-canvas > canvas").bounding_box()
+    x, y = tab.evaluate(f"[...{SCENE}.screen.slice(14, 16)]")
+    tab.mouse.move(corner["x"] + x, corner["y"] + y)
+    tab.mouse.down()
+    tab.mouse.move(corner["x"] + x + 30, corner["y"] + y, steps=3)
+    tab.mouse.up()
+    tab.wait_for_function(f"{SCENE}.pinned[0] === 7")
+    tab.mouse.wheel(0, -100)
+    expect(tab.get_by_role("button", name="Fit")).to_be_visible()
+    tab.wait_for_timeout(300)
+    x, y = tab.evaluate(f"[...{SCENE}.screen.slice(14, 16)]")
+    tab.mouse.click(corner["x"] + x, corner["y"] + y)
+    expect(tab.locator(".ha-inspector")).to_contain_text("Node 7Born at time 6, event 6Degree 2")
+
+
+def test_fast_forward_and_hypernetx(open_tab, address):
+    tab = open_tab(address + "?rule=C_PR")
+    press(tab, "To a million")
+    expect_event(tab, 10**6)
+    expect(tab.locator(".ha-note")).to_contain_text("the first 1,500 nodes")
+    tab.get_by_label("Timeline").fill("12")
+    expect_event(tab, 12)
+    press(tab, "HyperNetX")
+    expect(tab.get_by_role("dialog")).to_contain_text("1-components: 1, of 25 hyperedges")
+    expect(tab.get_by_role("dialog").locator("img")).to_be_visible()
+
+
+def test_a_closed_tab_frees_its_model(open_tab, server):
+    address, process = server
+    tab = open_tab(address + "?rule=C_PP&event=1000000")
+    expect_event(tab, 10**6)
+    with_model = process.memory_info().rss
+    tab.goto("about:blank")
+    for _ in range(200):
+        if process.memory_info().rss < with_model - 200e6:
+            return
+        tab.wait_for_timeout(100)
+    pytest.fail("The model's 300 MB are still held.")
+
+
+def test_downloads_hold_the_run(open_tab, address, tmp_path):
+    tab = open_tab(address + "?rule=ba&arrivals=poisson&arrivals.rate=3&seed=8&event=40")
+    press(tab, "Download")
+    files = {}
+    for name in ("Picture (PNG)", "Tables (CSV)", "Scenario (TOML)"):
+        with tab.expect_download() as download:
+            press(tab, name)
+        files[name[0]] = tmp_path / download.value.suggested_filename
+        download.value.save_as(files[name[0]])
+    assert imread(files["P"]).std() > 0.01
+    scenario = ha.Scenario.load(files["S"])
+    model = scenario.points[0].model(scenario.seed)
+    model.grow(scenario.points[0].stop.events)
+    table = pd.read_csv(io.BytesIO(zipfile.ZipFile(files["T"]).read("incidences.csv")))
+    assert model.n_events == 40
+    pd.testing.assert_frame_equal(table, model.history.incidences())
+
+
+@pytest.mark.parametrize("foreign", ["Host", "Origin"])
+def test_other_sites_are_refused(address, foreign):
+    server = urlsplit(address)
+    headers = {"Host": server.netloc, "Origin": address.rstrip("/")}
+    headers[foreign] = "http://" * (foreign == "Origin") + "other.invalid"
+    headers |= {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+    headers["Sec-WebSocket-Key"] = "AAAAAAAAAAAAAAAAAAAAAA=="
+    lines = ["GET /jupyter/api/kernels/a/channels HTTP/1.1", *map(": ".join, headers.items())]
+    with socket.create_connection((server.hostname, server.port)) as connection:
+        connection.sendall("\r\n".join([*lines, "", ""]).encode())
+        assert connection.recv(12)[-3:] in (b"400", b"403")
+
+
+def test_solara_runs_app_py(open_tab, tmp_path):
+    with serving(tmp_path / "log", "solara", "run", "app.py", "--no-check-version") as (url, _):
+        tab = open_tab(url)
+        press(tab, "Step")
+        expect_event(tab, 1)
+        tab.close()
+    assert "OUTSIDE REQUEST" not in (tmp_path / "log").read_text()
+
+
+def test_the_components_work_in_solaraviz(open_tab, tmp_path):
+    command = ("solara", "run", "examples/rumour/app.py", "--no-check-version")
+    with serving(tmp_path / "log", *command) as (url, _):
+        tab = open_tab(url)
+        expect(tab.locator(".ha-legend")).to_contain_text("not informed")
+        tab.get_by_role("button", name="Step").click()
+        expect_event(tab, 1)
+        expect(tab.locator(".ha-charts canvas")).to_have_count(4)
+        tab.close()
