@@ -17,15 +17,15 @@ SCREEN = {"width": 1280, "height": 720}
 # From the click until the button says Play, by the page's own clock
 TIME_PAUSE = """() => new Promise((resolve) => {
   const button = document.querySelector(".ha-main"), start = performance.now();
-  new MutationObserver(() => button.textContent.includes("Play") && resolve(performance.now() - start))
-    .observe(button, { subtree: true, childList: true, characterData: true });
+  const check = () => button.textContent.includes("Play") && resolve(performance.now() - start);
+  new MutationObserver(check).observe(button, { subtree: true, childList: true, characterData: true });
   button.click();
 })"""
 
 COUNT_IMAGES = """() => {
   window.images = 0;
-  new MutationObserver((changes) => (window.images += changes.some((c) => c.target.tagName === "IMG")))
-    .observe(document.body, { subtree: true, attributeFilter: ["src"] });
+  const count = (changes) => (window.images += changes.some((c) => c.target.tagName === "IMG"));
+  new MutationObserver(count).observe(document.body, { subtree: true, attributeFilter: ["src"] });
 }"""
 
 
@@ -44,7 +44,8 @@ def play(tab):
 
 def rates(tabs, seconds=5):
     """Each tab's frames painted a second, and events shown a second."""
-    read = f"[{CANVAS}.frames, +{CANVAS}.scene.status.split(' ')[1].replaceAll(',', ''), performance.now()]"
+    event = f"+{CANVAS}.scene.status.split(' ')[1].replaceAll(',', '')"
+    read = f"[{CANVAS}.frames, {event}, performance.now()]"
     before = [tab.evaluate(read) for tab in tabs]
     time.sleep(seconds)
     after = [tab.evaluate(read) for tab in tabs]

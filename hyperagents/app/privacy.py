@@ -1,7 +1,6 @@
 """Keeping the server and its pages from talking to anyone else."""
 
 import warnings
-from typing import Any
 from urllib.parse import urlsplit
 
 from solara.server import settings
@@ -19,7 +18,7 @@ def keep_solara_offline() -> None:
     settings.kernel.cull_timeout = "2m"  # for a tab that vanishes without saying so
 
 
-def same_origin_only(app: ASGIApp) -> Any:
+def same_origin_only(app: ASGIApp) -> ASGIApp:
     """Refuse WebSockets that another site's page opens. Browsers allow those by default."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:

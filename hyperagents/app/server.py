@@ -11,6 +11,7 @@ from typing import Any
 import solara
 import uvicorn
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hyperagents.app import page
 from hyperagents.app.privacy import keep_solara_offline, same_origin_only
@@ -44,8 +45,9 @@ def serve(
     os.environ["SOLARA_APP"] = f"{__name__}:Page"
     from solara.server.starlette import app
 
-    names = [LOOPBACK, "localhost"] if host in (LOOPBACK, "localhost") else ["*"]
-    guarded = TrustedHostMiddleware(same_origin_only(app), names)
+    guarded = same_origin_only(app)
+    if host in (LOOPBACK, "localhost"):
+        guarded = TrustedHostMiddleware(_uncompressed(guarded), [LOOPBACK, "localhost"])
     config = uvicorn.Config(
         guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=1
     )
@@ -68,6 +70,17 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _uncompressed(app: ASGIApp) -> ASGIApp:
+    """On one machine, zipping Solara's scripts for each visit takes longer than sending them."""
+
+    async def plain(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            scope["headers"] = [pair for pair in scope["headers"] if pair[0] != b"accept-encoding"]
+        await app(scope, receive, send)
+
+    return plain
 
 
 def _warm_up(lessons: dict[str, Setup]) -> None:

@@ -45,8 +45,9 @@ class Stage:
         self.browser = Browser(shortcuts=[key for keys, _, _ in SHORTCUTS for key in keys])
         self.browser.on_msg(self._receive)
         self._watchers: list[Callable[[], None]] = []
-        self._last_tick = self._distributions_due = self._watchers_due = 0.0
+        self._last_tick = self._distributions_due = 0.0
         self._shown: tuple[Any, ...] = ()
+        self._are_distributions_stale = True
         self.setup, self.player = opening, Player(opening)
         with self.changing():
             self.open(opening.with_query(query, lessons))
@@ -56,13 +57,13 @@ class Stage:
         """Show the result of a change. An error pauses the run and becomes the page's message."""
         with self._reporting():
             yield
+        self._tell_watchers()  # first, so that a button answers before a large run is drawn
         with self._reporting():
             self._draw()
         self.browser.query = self.setup.to_query()
         if self.player.needs_ticks:
             self.browser.beat += 1
-        for watcher in list(self._watchers):
-            watcher()
+        self._tell_watchers()
 
     def action(self, change: Callable[..., object]) -> Callable[..., None]:
         """Wrap what a control does."""
@@ -125,6 +126,10 @@ class Stage:
             with self.changing():
                 self.player.tick(min(self._last_tick - before, _LONGEST_TICK))
 
+    def _tell_watchers(self) -> None:
+        for watcher in list(self._watchers):
+            watcher()
+
     def _draw(self) -> None:
         player, view, moments = self.player, self.setup.view, self.player.moments
         self.is_large = any(map(is_too_large, moments))
@@ -141,7 +146,9 @@ class Stage:
                 picture.show(moment, player.beats[side])
         # While a run moves, the distributions may take a tenth of the time.
         start = time.monotonic()
-        is_due = not player.is_moving or (has_changed and start >= self._distributions_due)
+        is_stale = self._are_distributions_stale or has_changed
+        is_due = is_stale and (not player.is_moving or start >= self._distributions_due)
+        self._are_distributions_stale = is_stale and not is_due
         self.charts.scale = view.scale
         self.charts.show(*moments, distributions=is_due)
         if is_due:
