@@ -18,7 +18,8 @@ SCREEN = {"width": 1280, "height": 720}
 TIME_PAUSE = """() => new Promise((resolve) => {
   const button = document.querySelector(".ha-main"), start = performance.now();
   const check = () => button.textContent.includes("Play") && resolve(performance.now() - start);
-  new MutationObserver(check).observe(button, { subtree: true, childList: true, characterData: true });
+  const changes = { subtree: true, childList: true, characterData: true };
+  new MutationObserver(check).observe(button, changes);
   button.click();
 })"""
 

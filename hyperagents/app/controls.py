@@ -1,5 +1,6 @@
 """Plain HTML controls that scale with the page. Text given to them is never read as markup."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -16,7 +17,15 @@ Value = TypeVar("Value")
 def tag(name: str, *children: Any, class_: str = "", **attributes: Any) -> Any:
     attributes = {key.replace("_", "-"): value for key, value in attributes.items()}
     shown = [child for child in children if child not in (None, False, "")]
-    return solara.v.Html(tag=name, children=shown, class_=class_, attributes=attributes)
+    return _widget_class(name).element(
+        tag=name, children=shown, class_=class_, attributes=attributes
+    )
+
+
+@functools.cache
+def _widget_class(name: str) -> Any:
+    """A class for each tag. A reused widget would keep its old tag in the browser."""
+    return type(name, (ipyvue.Html,), {})
 
 
 def table(rows: pd.DataFrame) -> Any:

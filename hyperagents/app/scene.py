@@ -14,7 +14,7 @@ from hyperagents.core.tables import Integers
 
 SHAPES = ("auto", "outlines", "hubs")
 MOST_NODES, MOST_HYPEREDGES, MOST_INCIDENCES = 6000, 15_000, 80_000
-PART_NODES = 1500  # of a hypergraph that is too large, and so has a small picture
+PART_NODES = 600  # of a hypergraph that is too large, and so has a small picture
 LEGIBLE_OUTLINES = 60  # members, over all outlines
 MOST_OUTLINES = 1500
 MOST_FAR_SPOKES = 900

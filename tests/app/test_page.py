@@ -154,7 +154,7 @@ def test_fast_forward_and_hypernetx(open_tab, address):
     tab = open_tab(address + "?rule=C_PR")
     press(tab, "To a million")
     expect_event(tab, 10**6)
-    expect(tab.locator(".ha-note")).to_contain_text("the first 1,500 nodes")
+    expect(tab.locator(".ha-note")).to_contain_text("the first 600 nodes")
     tab.get_by_label("Timeline").fill("12")
     expect_event(tab, 12)
     press(tab, "HyperNetX")

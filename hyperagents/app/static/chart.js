@@ -41,7 +41,7 @@ function drawChart(canvas, box, chart) {
   const em = box.em;
   const [top, right, bottom] = [1.7 * em, box.width - em, box.height - 1.5 * em];
   context.font = font(0.85 * em);
-  const yTicks = ticksOf(chart.y, Math.max(2, (bottom - top) / (1.7 * em)));
+  const yTicks = ticksOf(chart.y, Math.max(2, (bottom - top) / (1.7 * em))).filter((y) => y >= 0);
   const widths = yTicks.map((tick) => context.measureText(tickLabel(tick, chart.y.log)).width);
   const left = Math.max(2.1 * em, ...widths) + 0.6 * em;
   const [x, y] = [projection(chart.x, left, right), projection(chart.y, bottom, top)];
