@@ -22,6 +22,7 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/reading.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hyperagents needs Python 3.11 or later. Try: make PYTHON=python3.12")'

@@ -12,6 +12,15 @@ from .arrivals import Steps as Steps
 from .core.history import History as History
 from .core.limits import Budget as Budget
 from .core.limits import BudgetError as BudgetError
+from .inference.checks import Checks as Checks
+from .inference.fitting import fit as fit
+from .inference.fitting import log_likelihood as log_likelihood
+from .inference.patterns import rules_for as rules_for
+from .inference.power_law import PowerLawFit as PowerLawFit
+from .inference.power_law import fit_power_law as fit_power_law
+from .inference.result import Fit as Fit
+from .io.reading import ReadWarning as ReadWarning
+from .io.reading import read as read
 from .model.agents import HyperedgeAgent as HyperedgeAgent
 from .model.agents import NodeAgent as NodeAgent
 from .model.event import Event as Event
@@ -21,6 +30,7 @@ from .rules import BipartiteBAKernel as BipartiteBAKernel
 from .rules import CustomRule as CustomRule
 from .rules import RohGoh as RohGoh
 from .rules import Rule as Rule
+from .rules import Teams as Teams
 from .scenario.runner import run_scenario as run_scenario
 from .scenario.scenario import Scenario as Scenario
 from .version import __version__ as __version__
