@@ -134,7 +134,7 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
         )
     import hypernetx
 
-    ax = _axes(ax)
+    ax, history = _axes(ax), history.living()
     with warnings.catch_warnings(action="ignore", category=SnapshotWarning):
         snapshot, clique = to_hypernetx(history), to_networkx(history, "clique")
     if history.n_incidences:

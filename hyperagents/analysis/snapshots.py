@@ -30,6 +30,7 @@ def to_hypernetx(history: History) -> "hypernetx.Hypergraph":
     """
     import hypernetx  # takes over a second
 
+    history = history.living()
     nodes, hyperedges = history.nodes(), history.hyperedges()
     isolated, empty = nodes["degree"] == 0, hyperedges["size"] == 0
     _announce("HyperNetX", isolated_nodes=isolated.sum(), empty_hyperedges=empty.sum())
@@ -56,7 +57,7 @@ def to_networkx(history: History, kind: str = "bipartite", max_links: int = MAX_
         A graph that may have more links is refused. A hub of degree k alone gives the line graph
         k(k−1)/2 of them.
     """
-    kind = choose("kind", kind, NETWORKX_KINDS)
+    history, kind = history.living(), choose("kind", kind, NETWORKX_KINDS)
     max_links = Parameter(whole=True).check("max_links", max_links)
     if kind == "bipartite":
         _check_links(kind, history.n_incidences, max_links)
@@ -72,7 +73,8 @@ def to_networkx(history: History, kind: str = "bipartite", max_links: int = MAX_
 
 
 def incidence_matrix(history: History) -> sparse.csr_array:
-    """A row a node and a column a hyperedge."""
+    """A row a living node and a column a living hyperedge."""
+    history = history.living()
     ones = np.ones(history.n_incidences, np.int32)
     shape = (history.n_nodes, history.n_hyperedges)
     return sparse.csr_array((ones, (history.node_of, history.hyperedge_of)), shape=shape)

@@ -6,18 +6,12 @@ compiled. The bias is below count / 2^53.
 """
 
 from hyperagents.core.jit import jitable
-from hyperagents.core.log import Log, old_hyperedges, old_incidences, old_nodes
+from hyperagents.core.log import Log, committed, old_incidences, owner_of
 
 
 @jitable
-def choose_node(log: Log, preferential: bool, uniform: float) -> int:
+def choose_old(log: Log, kind: int, preferential: bool, uniform: float) -> int:
+    """A node or a hyperedge, in a hypergraph that nothing has left."""
     if preferential:
-        return log.node_of[int(uniform * old_incidences(log))]
-    return int(uniform * old_nodes(log))
-
-
-@jitable
-def choose_hyperedge(log: Log, preferential: bool, uniform: float) -> int:
-    if preferential:
-        return log.hyperedge_of[int(uniform * old_incidences(log))]
-    return int(uniform * old_hyperedges(log))
+        return owner_of(log, kind, int(uniform * old_incidences(log)))
+    return int(uniform * committed(log, kind))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -9,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hyperagents.core.log import EVENTS, Log
+from hyperagents.core.endings import Endings
+from hyperagents.core.log import ENDINGS, EVENTS, HYPEREDGES, INCIDENCES, NODES, Log
 from hyperagents.core.parameters import LARGEST, Parameter
 from hyperagents.core.tables import Floats, Ids, Integers
 
@@ -28,12 +30,13 @@ class History:
     """A hypergraph with the time of everything that happened to it. It never changes.
 
     Nodes and hyperedges are numbered from 0 in birth order, and events from 1. Event 0 is the
-    starting hypergraph.
+    starting hypergraph. Where things retire or leave, the arrays and tables keep all that ever was,
+    while counts, degrees, sizes and snapshots cover those alive at the end.
 
     Attributes
     ----------
     event_times, nodes_after, hyperedges_after, incidences_after
-        Arrays by event, event 0 included: its time, and the totals just after it.
+        Arrays by event, event 0 included: its time, and how many had been added by then.
     hyperedge_of, node_of
         Arrays by incidence, in the order of joining.
     end
@@ -46,6 +49,8 @@ class History:
         their numbers. Tables, snapshots and files show these ids; the arrays hold numbers.
     source_rows
         By event, the row of the file where it first appears (0 for none), or None.
+    endings
+        What has retired or left, as `Endings`.
     """
 
     event_times: Floats
@@ -59,6 +64,7 @@ class History:
     node_ids: Labels | None = None
     hyperedge_ids: Labels | None = None
     source_rows: Integers | None = None
+    endings: Endings = field(default_factory=Endings.none)
 
     def __post_init__(self) -> None:
         # The arrays are shared with a model that is still growing, and with other moments.
@@ -74,11 +80,17 @@ class History:
                 view = array[:length]
                 view.flags.writeable = False
                 object.__setattr__(self, name, view)
+        endings = self.endings.until(self.end, last)
+        for column in endings:
+            column.flags.writeable = False
+        object.__setattr__(self, "endings", endings)
 
     @classmethod
     def of_log(cls, log: Log, end: float, metadata: Mapping[str, Any]) -> "History":
         """The committed events of a log, without a copy."""
-        return cls(log.times[: log.counts[EVENTS] + 1], *log[2:], end, metadata)
+        endings = Endings._make(c[: log.endings.counts[ENDINGS]] for c in log.endings[1:])
+        times = log.times[: log.counts[EVENTS] + 1]
+        return cls(times, *log[2:7], end, metadata, endings=endings)
 
     @property
     def times(self) -> Floats:
@@ -96,15 +108,15 @@ class History:
 
     @property
     def n_nodes(self) -> int:
-        return int(self.nodes_after[-1])
+        return int(self.nodes_after[-1]) - self._ended[NODES]
 
     @property
     def n_hyperedges(self) -> int:
-        return int(self.hyperedges_after[-1])
+        return int(self.hyperedges_after[-1]) - self._ended[HYPEREDGES]
 
     @property
     def n_incidences(self) -> int:
-        return len(self.node_of)
+        return len(self.node_of) - self._ended[INCIDENCES]
 
     def at(self, *, time: float | None = None, event: int | None = None) -> "History":
         """The history up to a time (events at that time included), or just after an event."""
@@ -121,48 +133,60 @@ class History:
             end = float(self.event_times[last])
         return replace(self, event_times=self.event_times[: last + 1], end=end)
 
+    def alive(self, kind: int) -> Integers:
+        """The numbers of the living NODES or HYPEREDGES, or the rows of the living INCIDENCES."""
+        return np.flatnonzero(self.endings.is_alive(kind, self._totals(kind)[-1]))
+
+    def living(self) -> "History":
+        """The history of those alive at the end, as if the others had never been.
+
+        They are numbered afresh, and keep their old numbers as ids.
+        """
+        return self._survivors if self.endings else self
+
     def degrees(self) -> Integers:
-        """Each node's number of hyperedges, in birth order."""
-        return _tally(self.node_of, self.n_nodes)
+        """Each living node's number of hyperedges, in birth order."""
+        return _tally(self.living().node_of, self.n_nodes)
 
     def sizes(self) -> Integers:
-        """Each hyperedge's number of nodes, in birth order."""
-        return _tally(self.hyperedge_of, self.n_hyperedges)
+        """Each living hyperedge's number of nodes, in birth order."""
+        return _tally(self.living().hyperedge_of, self.n_hyperedges)
 
     def events(self) -> pd.DataFrame:
-        """A row an event, event 0 included: its time and the totals just after it."""
-        return pd.DataFrame(
-            {
-                "event": np.arange(self.n_events + 1),
-                "time": self.event_times,
-                "nodes": self.nodes_after.astype(np.int64),
-                "hyperedges": self.hyperedges_after.astype(np.int64),
-                "incidences": self.incidences_after.astype(np.int64),
-            }
-        )
+        """A row an event, event 0 included: its time, and the numbers alive just after it."""
+        kinds = {"nodes": NODES, "hyperedges": HYPEREDGES, "incidences": INCIDENCES}
+        counts = {
+            name: self._totals(kind) - self.endings.counts_by_event(kind, self.event_times)
+            for name, kind in kinds.items()
+        }
+        events = np.arange(self.n_events + 1)
+        return pd.DataFrame({"event": events, "time": self.event_times, **counts})
 
     def nodes(self) -> pd.DataFrame:
-        """A row a node, isolated ones included: node, event, born, degree."""
-        births = self._dated(self.nodes_after, "born")
-        ids = _named(np.arange(self.n_nodes), self.node_ids)
-        return pd.DataFrame({"node": ids, **births, "degree": self.degrees()})
+        """A row a node, isolated and retired ones included: node, event, born, degree.
+
+        If anything has ended, `retired` gives the time, or NaN.
+        """
+        return self._table(NODES, "node", self.node_ids, "degree", self.degrees())
 
     def hyperedges(self) -> pd.DataFrame:
-        """A row a hyperedge, empty ones included: hyperedge, event, born, size."""
-        births = self._dated(self.hyperedges_after, "born")
-        ids = _named(np.arange(self.n_hyperedges), self.hyperedge_ids)
-        return pd.DataFrame({"hyperedge": ids, **births, "size": self.sizes()})
+        """A row a hyperedge, empty and retired ones included: hyperedge, event, born, size.
+
+        If anything has ended, `retired` gives the time, or NaN.
+        """
+        return self._table(HYPEREDGES, "hyperedge", self.hyperedge_ids, "size", self.sizes())
 
     def incidences(self) -> pd.DataFrame:
         """A row a membership: hyperedge, node, event, time.
 
-        Isolated nodes and empty hyperedges have no membership: see `nodes` and `hyperedges`.
+        If anything has ended, `ended` gives the time, or NaN. Isolated nodes and empty hyperedges
+        have no membership: see `nodes` and `hyperedges`.
         """
         return pd.DataFrame(
             {
                 "hyperedge": _named(self.hyperedge_of, self.hyperedge_ids),
                 "node": _named(self.node_of, self.node_ids),
-                **self._dated(self.incidences_after, "time"),
+                **self._dated(INCIDENCES, "time", "ended"),
             }
         )
 
@@ -186,10 +210,11 @@ class History:
 
     def __eq__(self, other: object) -> bool:
         """Histories are equal when the same things happened at the same times, ids aside."""
-        return isinstance(other, History) and all(
-            np.array_equal(getattr(self, name), getattr(other, name))
-            for name in _BY_EVENT + _BY_INCIDENCE
-        )
+        if not isinstance(other, History):
+            return False
+        pairs = [(getattr(self, name), getattr(other, name)) for name in _BY_EVENT + _BY_INCIDENCE]
+        pairs += zip(self.endings, other.endings, strict=True)
+        return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
 
     def __repr__(self) -> str:
         return (
@@ -197,10 +222,53 @@ class History:
             f"{self.n_hyperedges:,} hyperedges, {self.n_incidences:,} incidences>"
         )
 
-    def _dated(self, totals: Ids, time_column: str) -> dict[str, Any]:
-        """The event and the time of each item, from the totals after each event."""
-        events = events_of(totals)
-        return {"event": events, time_column: self.event_times[events]}
+    def _totals(self, kind: int) -> Ids:
+        return getattr(self, _BY_EVENT[kind])
+
+    @cached_property
+    def _ended(self) -> list[int]:
+        return [int(np.count_nonzero(self.endings.kind == kind)) for kind in range(4)]
+
+    @cached_property
+    def _survivors(self) -> "History":
+        nodes, hyperedges, rows = (self.alive(kind) for kind in (NODES, HYPEREDGES, INCIDENCES))
+
+        def renumbered(numbers: Ids, kept: Integers, kind: int) -> Ids:
+            places = np.zeros(self._totals(kind)[-1], np.int32)
+            places[kept] = np.arange(len(kept))
+            return places[numbers]
+
+        def totals(kept: Integers, kind: int) -> Ids:
+            births = np.searchsorted(self._totals(kind), kept.astype(np.int32), side="right")
+            return np.bincount(births, minlength=self.n_events + 1).cumsum(dtype=np.int32)
+
+        return replace(
+            self,
+            nodes_after=totals(nodes, NODES),
+            hyperedges_after=totals(hyperedges, HYPEREDGES),
+            incidences_after=totals(rows, INCIDENCES),
+            hyperedge_of=renumbered(self.hyperedge_of[rows], hyperedges, HYPEREDGES),
+            node_of=renumbered(self.node_of[rows], nodes, NODES),
+            node_ids=_named(nodes, self.node_ids),
+            hyperedge_ids=_named(hyperedges, self.hyperedge_ids),
+            endings=Endings.none(),
+        )
+
+    def _table(
+        self, kind: int, name: str, ids: Labels | None, count_name: str, living_counts: Integers
+    ) -> pd.DataFrame:
+        numbers = np.arange(self._totals(kind)[-1])
+        counts = np.zeros_like(numbers)
+        counts[self.alive(kind)] = living_counts
+        dates = self._dated(kind, "born", "retired")
+        return pd.DataFrame({name: _named(numbers, ids), **dates, count_name: counts})
+
+    def _dated(self, kind: int, start_column: str, end_column: str) -> dict[str, Any]:
+        events = events_of(self._totals(kind))
+        columns = {"event": events, start_column: self.event_times[events]}
+        if self.endings:
+            columns[end_column] = self.endings.times_by_item(kind, len(events))
+        return columns
 
 
 def events_of(totals: Ids) -> Integers:

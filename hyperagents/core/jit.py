@@ -18,7 +18,8 @@ JITABLE_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "nump
 def jitable(function: Function) -> Function:
     """Mark a function that is inlined into compiled callers and stays plain Python elsewhere.
 
-    It must not allocate: reference counting is off, as it would cost more than a growth step.
+    It must not allocate or return an array: reference counting is off, as it would cost more than
+    a growth step.
     """
     return register_jitable(**JITABLE_OPTIONS)(function)
 
@@ -49,8 +50,8 @@ def named(name: str) -> Callable[[Function], Function]:
     return rename
 
 
-def binder(function: Callable[..., int], name: str) -> Callable[..., Callable[[int], int]]:
-    """Make a compiled `functools.partial` for a jitable function whose last argument is an int.
+def binder(function: Callable[..., Any], name: str, last_type: type = int) -> Callable[..., Any]:
+    """Make a compiled `functools.partial` for a jitable function that leaves its last argument.
 
     Handing arrays and a Generator to compiled code takes 6 µs, and a bound call 0.2 µs.
     """
@@ -62,12 +63,12 @@ def binder(function: Callable[..., int], name: str) -> Callable[..., Callable[[i
 
     @compiled
     @named(name)
-    def call(packed: Any, last: int) -> int:
+    def call(packed: Any, last: Any) -> Any:
         return function(*packed.arguments, last)
 
-    def bind(*arguments: Any) -> Callable[[int], int]:
+    def bind(*arguments: Any) -> Callable[[Any], Any]:
         packed = pack(arguments)
-        entry_point = call.compile((numba.typeof(packed), numba.int64))  # type: ignore[attr-defined]
+        entry_point = call.compile((numba.typeof(packed), numba.typeof(last_type())))  # type: ignore[attr-defined]
         return functools.partial(entry_point, packed)
 
     return bind

@@ -2,18 +2,31 @@
 
 Nodes and hyperedges are numbers in birth order. Event 0 is the starting hypergraph. An event
 appends rows and is then committed, which records the totals. Choices read only committed totals,
-so they see the state from before the event, and any past moment is a prefix of the arrays.
+so they see the state from before the event, and any past moment is a prefix of the arrays. What
+retires or leaves keeps its rows, and gains one in a second log, of endings.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hyperagents.core.endings import Endings
 from hyperagents.core.jit import jitable
 from hyperagents.core.tables import Capacity, Floats, Ids, Integers, Lengths, no_ids, resized
 
 EVENTS, NODES, HYPEREDGES, INCIDENCES = range(4)
+ENDINGS = 0  # takes the place of EVENTS where endings are counted
+
+
+class EndingLog(NamedTuple):
+    counts: Integers  # all endings; those of nodes, hyperedges and incidences
+    # As in `Endings`:
+    kind: NDArray[np.int8]
+    item: Ids
+    time: Floats
+    event: Ids
 
 
 class Log(NamedTuple):
@@ -26,21 +39,32 @@ class Log(NamedTuple):
     # By incidence:
     hyperedge_of: Ids
     node_of: Ids
+    endings: EndingLog
 
 
-def log_lengths(capacity: Capacity) -> Lengths:
+def log_lengths(capacity: Capacity, has_departures: bool) -> Lengths:
     by_event = ("times", "nodes_after", "hyperedges_after", "incidences_after")
-    by_incidence = ("hyperedge_of", "node_of")
-    return dict.fromkeys(by_event, capacity.events + 1) | dict.fromkeys(
-        by_incidence, capacity.incidences
-    )
+    # Everything ends at most once, so endings never run out of room.
+    endings = sum(capacity[NODES:]) if has_departures else 0
+    return {
+        **dict.fromkeys(by_event, capacity.events + 1),
+        **dict.fromkeys(("hyperedge_of", "node_of"), capacity.incidences),
+        "endings": dict.fromkeys(Endings._fields, endings),
+    }
+
+
+def ending_log(endings: Endings) -> EndingLog:
+    counts = np.bincount(endings.kind, minlength=4).astype(np.int64)
+    counts[ENDINGS] = len(endings.kind)
+    return EndingLog._make((counts, *map(np.array, endings)))
 
 
 def new_log(hyperedges: Sequence[Sequence[int]]) -> Log:
     """A log whose event 0, at time 0, holds these hyperedges of nodes numbered from 0."""
     members = [node for hyperedge in hyperedges for node in hyperedge]
-    empty = Log(np.zeros(4, np.int64), np.zeros(0), *(no_ids() for _ in range(5)))
-    log: Log = resized(empty, log_lengths(Capacity(0, 0, 0, len(members))))
+    ids = (no_ids() for _ in range(5))
+    empty = Log._make((np.zeros(4, np.int64), np.zeros(0), *ids, ending_log(Endings.none())))
+    log: Log = resized(empty, log_lengths(Capacity(0, 0, 0, len(members)), False))
     log.counts[NODES] = max(members, default=-1) + 1
     for nodes in hyperedges:
         hyperedge = add_hyperedge(log)
@@ -91,6 +115,44 @@ def old_hyperedges(log: Log) -> int:
 @jitable
 def old_incidences(log: Log) -> int:
     return log.incidences_after[log.counts[EVENTS]]
+
+
+@jitable
+def total_after(log: Log, kind: int, event: int) -> int:
+    if kind == NODES:
+        return log.nodes_after[event]
+    return log.hyperedges_after[event] if kind == HYPEREDGES else log.incidences_after[event]
+
+
+@jitable
+def owner_of(log: Log, kind: int, row: int) -> int:
+    return log.node_of[row] if kind == NODES else log.hyperedge_of[row]
+
+
+@jitable
+def committed(log: Log, kind: int) -> int:
+    return total_after(log, kind, log.counts[EVENTS])
+
+
+@jitable
+def alive(log: Log, kind: int) -> int:
+    return log.counts[kind] - log.endings.counts[kind]
+
+
+@jitable
+def record_ending(log: Log, kind: int, item: int, time: float, event: int) -> None:
+    endings, row = log.endings, log.endings.counts[ENDINGS]
+    endings.kind[row], endings.item[row] = kind, item
+    endings.time[row], endings.event[row] = time, event
+    endings.counts[kind] += 1
+    endings.counts[ENDINGS] = row + 1
+
+
+@jitable
+def latest_change(log: Log) -> float:
+    """The time of the latest event or ending."""
+    time, endings = log.times[log.counts[EVENTS]], log.endings.counts[ENDINGS]
+    return max(time, log.endings.time[endings - 1]) if endings else time
 
 
 @jitable

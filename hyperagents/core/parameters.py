@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import functools
 import math
 import numbers
 import reprlib
@@ -18,7 +19,11 @@ REQUIRED: Any = object()
 
 @dataclass(frozen=True)
 class Parameter:
-    """The values that a setting takes. With `choices` it is a name, and otherwise a number."""
+    """The values that a setting takes. It is a number unless it has `choices` or is a `flag`.
+
+    One with a `group` is an option: it stands under that heading, and is only written down when
+    it differs from its default.
+    """
 
     meaning: str = ""
     default: Any = REQUIRED
@@ -27,11 +32,15 @@ class Parameter:
     positive: bool = False
     whole: bool = False
     choices: tuple[str, ...] = ()
+    flag: bool = False
+    group: str = ""
 
     @property
     def valid_values(self) -> str:
         if self.choices:
             return f"one of {', '.join(self.choices)}"
+        if self.flag:
+            return "true or false"
         number = "a whole number" if self.whole else "a finite number"
         if self.maximum < LARGEST:
             return f"{number} from {_plain(self.minimum)} to {_plain(self.maximum)}"
@@ -45,7 +54,11 @@ class Parameter:
             return None
         if self.choices:
             return choose(key, value, self.choices)
-        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        if self.flag and isinstance(value, bool | np.bool_):
+            return bool(value)
+        is_number = (
+            isinstance(value, numbers.Real) and not isinstance(value, bool) and not self.flag
+        )
         smallest = SMALLEST if self.positive else 0
         if is_number and (0 < value < smallest or LARGEST < abs(value) < math.inf):
             raise ValueError(
@@ -83,8 +96,7 @@ class Settings:
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         """The definitions of the parameters, by name."""
-        fields = dataclasses.fields(cls)
-        return {f.name: f.metadata["parameter"] for f in fields if "parameter" in f.metadata}
+        return dict(_definitions(cls))  # type: ignore[arg-type]
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any], section: str) -> Self:
@@ -103,12 +115,18 @@ class Settings:
 
     def to_table(self) -> dict[str, Any]:
         """The settings as a table of a scenario file."""
-        values = {
-            name: getattr(self, name)
-            for name in ("kind", *self.parameters())
-            if hasattr(self, name)
-        }
-        return {name: value for name, value in values.items() if value is not None}
+        table = {"kind": self.kind} if hasattr(self, "kind") else {}
+        for name, definition in self.parameters().items():
+            value = getattr(self, name)
+            if value is not None and not (definition.group and value == definition.default):
+                table[name] = value
+        return table
+
+
+@functools.cache
+def _definitions(settings: Any) -> Mapping[str, Parameter]:
+    fields = dataclasses.fields(settings)
+    return {f.name: f.metadata["parameter"] for f in fields if "parameter" in f.metadata}
 
 
 def from_kind(kinds: Mapping[str, type[Any]], table: Mapping[str, Any], section: str) -> Any:

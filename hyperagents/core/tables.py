@@ -11,8 +11,9 @@ Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 
-# The length of each array that grows, by field. A table within a table has its own lengths.
-Lengths: TypeAlias = Mapping[str, "int | Lengths"]
+# The length of each array that grows, by field. A table within a table has its own lengths,
+# and a tuple of tables a list of them.
+Lengths: TypeAlias = Mapping[str, Any]
 
 
 class Capacity(NamedTuple):
@@ -22,11 +23,13 @@ class Capacity(NamedTuple):
     incidences: int
 
 
-def resized(table: Any, lengths: "int | Lengths") -> Any:
+def resized(table: Any, lengths: int | Lengths | list[Lengths]) -> Any:
     """Cut or zero-pad a table's arrays. An array of the right length is shared, not copied."""
     if isinstance(lengths, Mapping):
         fields = {name: resized(getattr(table, name), n) for name, n in lengths.items()}
         return table._replace(**fields)
+    if isinstance(lengths, list):
+        return tuple(map(resized, table, lengths))
     if len(table) == lengths:
         return table
     array = np.zeros(lengths, table.dtype)
@@ -34,10 +37,12 @@ def resized(table: Any, lengths: "int | Lengths") -> Any:
     return array
 
 
-def bytes_for(table: Any, lengths: "int | Lengths") -> int:
+def bytes_for(table: Any, lengths: int | Lengths | list[Lengths]) -> int:
     """The memory that `resized` arrays would take."""
     if isinstance(lengths, Mapping):
         return sum(bytes_for(getattr(table, name), n) for name, n in lengths.items())
+    if isinstance(lengths, list):
+        return sum(map(bytes_for, table, lengths))
     return lengths * table.itemsize
 
 

@@ -9,8 +9,9 @@ from hyperagents.arrivals.process import Arrivals, next_block
 from hyperagents.core import streams
 from hyperagents.core.history import History
 from hyperagents.core.limits import MOST_ROWS, Budget, BudgetError
-from hyperagents.core.log import EVENTS, NODES, Log, log_lengths, new_log
-from hyperagents.core.tables import Capacity, bytes_for, resized
+from hyperagents.core.log import ENDINGS, EVENTS, NODES, Log, latest_change, log_lengths, new_log
+from hyperagents.core.tables import Capacity, Lengths, bytes_for, resized
+from hyperagents.core.weights import fitness_of, set_fitness
 from hyperagents.model.interrupts import interrupts_held
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
@@ -29,17 +30,32 @@ class Engine:
         self.log: Log = new_log(rule.starting_hyperedges) if start is None else log_of(start)
         self.capacity = Capacity(*self.log.counts.tolist())
         self.rng = streams.stream(seed, streams.STRUCTURE)
-        self.state = resized(rule.new_state(self.rng), rule.state_lengths(self.capacity))
+        self.state = rule.new_state(self.rng)
+        self._has_departures = False
         self.other_bytes = 0  # what agents take from the same budget
         self._arrival_rng = streams.stream(seed, streams.ARRIVALS)
-        self.start_time = 0.0 if start is None else start.end
         self._timed = self.events  # the last event whose time is drawn
         self._excitation = 0.0 if start is None else arrivals.excitation(start.end, start.times)
         self._loop: Callable[[int], int] | None = None
+        self._passing: Callable[[float], None] | None = None
+        self._start_time = 0.0 if start is None else start.end
+        self.time = self._start_time  # the clock, if past the latest change
+        self.is_steered = False
+        self._lay_out(self.capacity, self.state, bool(self.log.endings.counts[ENDINGS]))
+        if rule.has_departures or self._has_departures:
+            self._lay_out(self.capacity, rule.with_departures(self.state, self.rng), True)
 
     @property
     def events(self) -> int:
         return self.log.counts.item(EVENTS)
+
+    @property
+    def clock(self) -> float:
+        return max(self.time, float(latest_change(self.log)))
+
+    @property
+    def in_use(self) -> Capacity:
+        return Capacity(self._timed, *self._counts()[NODES:])
 
     @property
     def array_bytes(self) -> int:
@@ -69,8 +85,36 @@ class Engine:
     def load_loop(self) -> Callable[[int], int]:
         """Bind the compiled loop to the arrays. The first call on a machine compiles it."""
         if self._loop is None:
-            self._loop = self.rule.mechanism.bind(self.log, self.state, self.rng, self.capacity)
+            self._loop = self.rule.mechanism.bind_loop(
+                self.log, self.state, self.rng, self.capacity
+            )
         return self._loop
+
+    def pass_time(self, time: float) -> None:
+        """Move the clock to a time no later than the next event, and retire whoever is due."""
+        if self._passing is None:
+            self._passing = self.rule.mechanism.bind_passing(self.log, self.state, self.rng)
+        self._passing(time)
+        self.time = time
+
+    def allow_departures(self) -> None:
+        if not self._has_departures:
+            self._steer(self.rule.with_departures(self.state, self.rng), True)
+        self.is_steered = True
+
+    def fitness(self, kind: int, item: int) -> float:
+        weights = self.rule.weights_in(self.state, kind)
+        return 1.0 if weights is None else fitness_of(weights, item)
+
+    def set_fitness(self, kind: int, item: int, fitness: float) -> None:
+        if self.rule.weights_in(self.state, kind) is None:
+            if fitness == 1:
+                return
+            self._steer(self.rule.with_weights(self.state, kind, self.rng), self._has_departures)
+        if (weights := self.rule.weights_in(self.state, kind)) is None:
+            raise ValueError("This rule never chooses a hyperedge, so a fitness would do nothing.")
+        self.is_steered = True
+        set_fitness(weights, self.log, item, fitness)
 
     def expect(self, events: int) -> None:
         """Make room for that many more events in one go, or refuse them at once."""
@@ -90,7 +134,7 @@ class Engine:
         self._reserve(Capacity(self._timed + 1, 0, 0, 0), f"Growing past event {self.events:,}")
         last = min(self._timed + next_block(self._timed), self.capacity.events)
         ahead = self.log.times[self._timed + 1 : last + 1]
-        now = max(self.log.times[self._timed], self.start_time)
+        now = max(self.log.times[self._timed], self._start_time)
         self.arrivals.draw(ahead[:0], now, 0.0, self._arrival_rng)  # Ctrl-C may stop a compilation
         with interrupts_held():
             self._excitation = self.arrivals.draw(ahead, now, self._excitation, self._arrival_rng)
@@ -107,9 +151,22 @@ class Engine:
         for factor in (1.25, 1.03, 1.0):
             if self._total_bytes(capacity) > self.budget.memory_bytes:
                 capacity = self._enlarged(needed, factor, 1.0)
-        log = resized(self.log, log_lengths(capacity))
-        state = resized(self.state, self.rule.state_lengths(capacity))
-        self.log, self.state, self.capacity, self._loop = log, state, capacity, None
+        self._lay_out(capacity, self.state, self._has_departures)
+
+    def _steer(self, state: Any, has_departures: bool) -> None:
+        """Take on a state with further indexes. They catch up with the log by themselves."""
+        needed = bytes_for((self.log, state), self._lengths(self.capacity, state, has_departures))
+        self.budget.check_memory(needed + self.other_bytes, "Steering this model")
+        self._lay_out(self.capacity, state, has_departures)
+
+    def _lay_out(self, capacity: Capacity, state: Any, has_departures: bool) -> None:
+        log, state = resized((self.log, state), self._lengths(capacity, state, has_departures))
+        self._loop = self._passing = None
+        self.log, self.state, self.capacity = log, state, capacity
+        self._has_departures = has_departures
+
+    def _lengths(self, capacity: Capacity, state: Any, has_departures: bool) -> list[Lengths]:
+        return [log_lengths(capacity, has_departures), self.rule.state_lengths(state, capacity)]
 
     def _enlarged(self, needed: Capacity, factor: float, margin: float, spare: int = 0) -> Capacity:
         def enlarge(need: int, have: int) -> int:
@@ -122,17 +179,14 @@ class Engine:
         return self._bytes_for(capacity) + self.other_bytes
 
     def _bytes_for(self, capacity: Capacity) -> int:
-        state_bytes = bytes_for(self.state, self.rule.state_lengths(capacity))
-        return bytes_for(self.log, log_lengths(capacity)) + state_bytes
+        lengths = self._lengths(capacity, self.state, self._has_departures)
+        return bytes_for((self.log, self.state), lengths)
 
     def _counts(self) -> list[int]:
         return self.log.counts.tolist()
 
     def __getstate__(self) -> dict[str, Any]:
-        in_use = Capacity(self._timed, *self._counts()[NODES:])
-        return vars(self) | {
-            "log": resized(self.log, log_lengths(in_use)),
-            "state": resized(self.state, self.rule.state_lengths(in_use)),
-            "capacity": in_use,
-            "_loop": None,
-        }
+        lengths = self._lengths(self.in_use, self.state, self._has_departures)
+        log, state = resized((self.log, self.state), lengths)
+        unbound = {"_loop": None, "_passing": None}
+        return vars(self) | {"log": log, "state": state, "capacity": self.in_use} | unbound

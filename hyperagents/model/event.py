@@ -4,19 +4,24 @@ import bisect
 import itertools
 import math
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.random import Generator
 
-from hyperagents.core import choices, log
+from hyperagents.core import log
+from hyperagents.core.living import choose_living, is_member
 from hyperagents.core.parameters import show
+from hyperagents.core.weights import NOTHING, fitness_bound
 from hyperagents.model.agents import HyperedgeAgent, HypergraphAgent, NodeAgent
+from hyperagents.model.interrupts import interrupts_held
 from hyperagents.model.population import Roster
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel
 
 Item = TypeVar("Item")
+_TRIALS = 200  # of choosing and accepting by fitness, before every agent is weighed
 
 
 class Event:
@@ -52,15 +57,12 @@ class Event:
         return self._population.hyperedges.by_index[log.old_hyperedges(self._engine.log) :]
 
     def choose_node(self, *, preferential: bool = False) -> NodeAgent | None:
-        """An old node, uniformly or in proportion to degree. None if there is none to choose."""
-        return self._choose_old(
-            self._population.nodes, choices.choose_node, log.old_nodes, preferential
-        )
+        """An old node, by its fitness and, if preferential, its degree, or None."""
+        return self._choose_old(log.NODES, preferential)
 
     def choose_hyperedge(self, *, preferential: bool = False) -> HyperedgeAgent | None:
-        """An old hyperedge, uniformly or in proportion to size. None if there is none to choose."""
-        roster = self._population.hyperedges
-        return self._choose_old(roster, choices.choose_hyperedge, log.old_hyperedges, preferential)
+        """An old hyperedge, by its fitness and, if preferential, its size, or None."""
+        return self._choose_old(log.HYPEREDGES, preferential)
 
     def choose(
         self, items: Iterable[Item], weight: Callable[[Item], float] | None = None
@@ -106,9 +108,8 @@ class Event:
     def _is_old_member(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> bool:
         if self._is_newborn(hyperedge) or self._is_newborn(node):
             return False
-        if node.degree < hyperedge.size:
-            return hyperedge.index in self._population.memberships.of(node.index)
-        return node.index in self._population.members.of(hyperedge.index)
+        living = self._population.adjacency.living
+        return is_member(living, self._engine.log, node.index, hyperedge.index)
 
     def _is_newborn(self, item: Any) -> bool:
         if isinstance(item, NodeAgent):
@@ -117,16 +118,24 @@ class Event:
             self._engine.log
         )
 
-    def _choose_old(
-        self,
-        roster: Roster,
-        choose: Callable[..., int],
-        old: Callable[..., int],
-        preferential: bool,
-    ) -> Any:
-        if (log.old_incidences if preferential else old)(self._engine.log) == 0:
-            return None
-        return roster.by_index[choose(self._engine.log, preferential, self.rng.random())]
+    def _choose_old(self, kind: int, preferential: bool) -> Any:
+        engine, population = self._engine, self._population
+        roster, living = population.roster(kind), population.adjacency.living
+        weights = engine.rule.weights_in(engine.state, kind)
+        top = 1.0 if weights is None else fitness_bound(weights)
+        for _ in range(_TRIALS):
+            index = choose_living(living, engine.log, kind, preferential, self.rng.random())
+            if index == NOTHING:
+                return None
+            fitness = 1.0 if weights is None else weights.fitness[index]
+            if fitness == top or self.rng.random() * top < fitness:
+                return roster.by_index[index]
+
+        def weight(agent: HypergraphAgent) -> float:
+            count = population.adjacency.count(kind, agent.index)
+            return agent.fitness * (count if preferential else 1)
+
+        return self.choose(filter(None, roster.by_index), weight)
 
     def _agent(self, roster: Roster, index: int) -> Any:
         self._population.make_newborns(self.time)
@@ -141,7 +150,9 @@ def apply_steps(model: "GrowthModel") -> None:
     """Apply one event in plain Python, built-in steps and users' alike: all of it or nothing."""
     engine, population, event = model.engine, model.population, Event(model)
     mechanism, stream_state = engine.rule.mechanism, engine.rng.bit_generator.state
+    population.is_event_open = True
     try:
+        population.adjacency.catch_up()  # at every event, or its order would depend on who looks
         engine.make_room_for_event()
         mechanism.open_event(engine.log, engine.state, engine.rng)
         for step in engine.rule.steps.values():
@@ -152,12 +163,17 @@ def apply_steps(model: "GrowthModel") -> None:
                 population.make_newborns(event.time)
                 step(event)
         log.drop_repeated_incidences(engine.log)
-        log.commit(engine.log)
+        engine.make_room_for_event()
     except BaseException:
         log.roll_back(engine.log)
         population.drop_newborns()
         engine.rng.bit_generator.state = stream_state
         raise
+    finally:
+        population.is_event_open = False
+    with interrupts_held() if engine.rule.has_departures else nullcontext():
+        mechanism.close_event(engine.log, engine.state, engine.rng)
+        log.commit(engine.log)
 
 
 def _at(roster: Roster, index: int) -> Any:
@@ -167,4 +183,4 @@ def _at(roster: Roster, index: int) -> Any:
 def _check_agent(agent: Any, roster: Roster, role: str) -> None:
     if not isinstance(agent, HypergraphAgent) or _at(roster, agent.index) is not agent:
         hint = " A choice gives None when there is nothing to choose." if agent is None else ""
-        raise ValueError(f"{show(agent)} is not {role} of this model.{hint}")
+        raise ValueError(f"{show(agent)} is not {role} of this model, or has retired.{hint}")

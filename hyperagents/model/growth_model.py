@@ -10,7 +10,7 @@ from mesa.agent import AgentSet
 from hyperagents.arrivals import Arrivals, Steps
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, Stop
-from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES, alive
 from hyperagents.core.parameters import Parameter, choose, from_kind, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.model.agents import HyperedgeAgent, NodeAgent
@@ -97,7 +97,6 @@ class GrowthModel(LazyModel):
         if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
             step_interval = step_interval or 1.0
         self.scheduler = Scheduler(self, step_interval, self._defines("on_event"))
-        self._start_clock()
 
         reporters = (model_reporters, agent_reporters, agenttype_reporters)
         self._collects = any(reporters)
@@ -149,6 +148,8 @@ class GrowthModel(LazyModel):
         """All that has happened so far. It costs nothing to take, and later growth leaves it be."""
         settings = {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
         metadata = {"version": __version__, "seed": self.seed, **settings}
+        if self.engine.is_steered:
+            metadata["steered"] = True  # by agents, so the rule alone doesn't explain it
         history = History.of_log(self.engine.log, self.clock, metadata)
         return history if self._start is None else continued(self._start, history)
 
@@ -173,7 +174,7 @@ class GrowthModel(LazyModel):
     @property
     def clock(self) -> float:
         """The model time. Mesa's own `time` and `steps` count calls of `step` and `grow`."""
-        return self.scheduler.clock
+        return self.engine.clock
 
     @property
     def n_events(self) -> int:
@@ -181,15 +182,15 @@ class GrowthModel(LazyModel):
 
     @property
     def n_nodes(self) -> int:
-        return self.engine.log.counts.item(NODES)
+        return int(alive(self.engine.log, NODES))
 
     @property
     def n_hyperedges(self) -> int:
-        return self.engine.log.counts.item(HYPEREDGES)
+        return int(alive(self.engine.log, HYPEREDGES))
 
     @property
     def n_incidences(self) -> int:
-        return self.engine.log.counts.item(INCIDENCES)
+        return int(alive(self.engine.log, INCIDENCES))
 
     @property
     def rule(self) -> Rule:
@@ -227,12 +228,6 @@ class GrowthModel(LazyModel):
     def datacollector(self, collector: mesa.DataCollector) -> None:
         self._collector, self._collects = collector, False
 
-    def _start_clock(self) -> None:
-        scheduler, time = self.scheduler, self.engine.start_time
-        scheduler._time = time
-        if scheduler._interval:
-            scheduler._agent_steps = int(time * scheduler._interval[1] // scheduler._interval[0])
-
     def _begin(self) -> None:
         if self.scheduler.needs_agents:
             self._make_agents()
@@ -254,7 +249,10 @@ class GrowthModel(LazyModel):
 
     def _agent(self, agents: list[Any], index: int) -> Any:
         self._make_agents()
-        return agents[Parameter(maximum=len(agents) - 1, whole=True).check("index", index)]
+        agent = agents[Parameter(maximum=len(agents) - 1, whole=True).check("index", index)]
+        if agent is None:
+            raise ValueError(f"Number {index} has retired. The history keeps its record.")
+        return agent
 
     def _defines(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(GrowthModel, method)

@@ -7,8 +7,18 @@ from typing import TYPE_CHECKING, Any
 import mesa
 from mesa.agent import AgentSet
 
-from hyperagents.core.log import HYPEREDGES, NODES, old_hyperedges, old_nodes
+from hyperagents.core.living import Pool
+from hyperagents.core.log import (
+    ENDINGS,
+    HYPEREDGES,
+    INCIDENCES,
+    NODES,
+    alive,
+    old_hyperedges,
+    old_nodes,
+)
 from hyperagents.core.parameters import show
+from hyperagents.core.weights import NOTHING
 from hyperagents.model.adjacency import Adjacency
 from hyperagents.model.agents import HyperedgeAgent, HypergraphAgent, NodeAgent
 from hyperagents.model.engine import Engine
@@ -27,7 +37,7 @@ class Roster:
             raise ValueError(f"{key} = {show(agent_class)} is not a subclass of {base.__name__}.")
         self.agent_class: Any = agent_class
         self.is_users = agent_class is not base
-        self.by_index: list[Any] = []
+        self.by_index: list[Any] = []  # None for those that have retired
         self.all = AgentSet([], random=model.random)
 
     def select(self, indices: Iterable[int]) -> AgentSet:
@@ -48,11 +58,12 @@ class Population:
         self._model, self._engine = model, engine
         self.nodes = Roster(model, "node_class", node_class, NodeAgent)
         self.hyperedges = Roster(model, "hyperedge_class", hyperedge_class, HyperedgeAgent)
-        self.memberships = Adjacency(engine, from_nodes=True)
-        self.members = Adjacency(engine, from_nodes=False)
-        self.is_awake = False
+        self.adjacency = Adjacency(engine)
+        self.is_awake = self.is_event_open = False
         self.has_users_class = self.nodes.is_users or self.hyperedges.is_users
         self._next_event = 0  # the first whose agents may not exist yet
+        self._next_ending = 0
+        self._doomed: list[tuple[int, int]] = []  # removed while an event was incomplete
         self._expected: tuple[Roster, float] | None = None
         self._hooks: deque[tuple[Any, ...]] = deque()
         self._is_catching_up = False
@@ -65,7 +76,7 @@ class Population:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Make the agents of committed events and call their hooks, each exactly once.
+        """Make and retire agents as the log says, and call their hooks, each exactly once.
 
         It goes on where an exception stopped it, and does nothing when an agent leads back here.
         """
@@ -73,21 +84,23 @@ class Population:
             return
         self._is_catching_up = True
         try:
-            log, last_event = self._engine.log, self._engine.events
-            while self._hooks or self._next_event <= last_event:
-                if self._hooks:
-                    hook, *arguments = self._hooks.popleft()
-                    hook(*arguments)
-                    continue
-                event = self._next_event
-                time = log.times.item(event)
-                self._make(self.nodes, log.nodes_after.item(event), time)
-                self._make(self.hyperedges, log.hyperedges_after.item(event), time)
-                if self.has_users_class:
-                    self._hooks.extend(self._hooks_of(event))
-                self._next_event += 1
+            self._make_committed()
+            if self._doomed or self._next_ending < self._engine.log.endings.counts.item(ENDINGS):
+                self._retire()
+            while self._hooks:
+                hook, *arguments = self._hooks.popleft()
+                hook(*arguments)
         finally:
             self._is_catching_up = False
+
+    def roster(self, kind: int) -> Roster:
+        return self.nodes if kind == NODES else self.hyperedges
+
+    def remove(self, kind: int, index: int) -> None:
+        self._doomed.append((kind, index))
+        if not self.is_event_open and self._next_event > self._engine.events:
+            self._retire()
+            self.catch_up()
 
     def check_budget(self) -> None:
         if len(self.nodes.by_index) + len(self.hyperedges.by_index) > self._affordable:
@@ -100,6 +113,7 @@ class Population:
 
     def drop_newborns(self) -> None:
         log = self._engine.log
+        self._doomed.clear()
         self._cut(self.nodes, old_nodes(log))
         self._cut(self.hyperedges, old_hyperedges(log))
 
@@ -118,14 +132,58 @@ class Population:
     def afford(self, events: int) -> None:
         """Check that the agents so far, and those of that many more events, fit in memory."""
         engine = self._engine
-        present = int(engine.log.counts[NODES] + engine.log.counts[HYPEREDGES])
-        agents = present + int(events * sum(engine.rule.growth_per_event[:2]))
+        present = int(alive(engine.log, NODES) + alive(engine.log, HYPEREDGES))
+        may_shrink = engine.rule.has_departures or self.has_users_class
+        agents = present + int(events * sum(engine.rule.growth_per_event[:2]) * (not may_shrink))
         engine.budget.check_memory(engine.array_bytes + agents * AGENT_BYTES, f"{agents:,} agents")
         engine.other_bytes = present * AGENT_BYTES
-        self._affordable = present + present // 64 + 256
+        self._affordable = int(engine.log.counts[NODES:INCIDENCES].sum()) + present // 64 + 256
 
-    def _make(self, roster: Roster, total: int, time: float) -> None:
+    def _make_committed(self) -> None:
+        log, last_event = self._engine.log, self._engine.events
+        # Default agents that have come and gone unseen are never made.
+        living = None
+        if not self.has_users_class and log.endings.counts.item(ENDINGS):
+            living = self.adjacency.living
+        while self._next_event <= last_event:
+            event = self._next_event
+            time = log.times.item(event)
+            self._make(self.nodes, log.nodes_after.item(event), time, living and living.nodes)
+            total = log.hyperedges_after.item(event)
+            self._make(self.hyperedges, total, time, living and living.hyperedges)
+            if self.has_users_class:
+                self._hooks.extend(self._hooks_of(event))
+            self._next_event += 1
+
+    def _retire(self) -> None:
+        while self._doomed:
+            self.adjacency.retire(*self._doomed[0])
+            del self._doomed[0]
+        log = self._engine.log
+        rows = slice(self._next_ending, log.endings.counts.item(ENDINGS))
+        columns = (log.endings.kind, log.endings.item, log.endings.time)
+        for kind, item, time in zip(*(column[rows].tolist() for column in columns), strict=True):
+            if kind != INCIDENCES:
+                self._retire_agent(self.roster(kind), item, time)
+            elif self.has_users_class:
+                node = self.nodes.by_index[log.node_of[item]]
+                hyperedge = self.hyperedges.by_index[log.hyperedge_of[item]]
+                self._hooks += (node.on_leave, hyperedge), (hyperedge.on_leave, node)
+            self._next_ending += 1
+
+    def _retire_agent(self, roster: Roster, index: int, time: float) -> None:
+        agent, roster.by_index[index] = roster.by_index[index], None
+        if agent is not None:
+            agent.retired = time
+            roster.all.discard(agent)
+            mesa.Agent.remove(agent)
+            self._hooks.append((agent.on_retire,))
+
+    def _make(self, roster: Roster, total: int, time: float, living: Pool | None = None) -> None:
         while (index := len(roster.by_index)) < total:
+            if living and living.place.item(index) == NOTHING:
+                roster.by_index.append(None)
+                continue
             self._expected = roster, time
             try:
                 roster.agent_class(self._model)

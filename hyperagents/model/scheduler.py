@@ -20,9 +20,10 @@ class Scheduler:
     """Runs a model's events. For each, in this order:
 
     1. agents step at every multiple of `step_interval` before the event's time;
-    2. the clock moves to the event's time;
+    2. the clock moves to the event's time, and those whose lifetime ends on the way retire;
     3. the rule's steps are applied;
-    4. agents are made for the newborn; their `on_birth` is called, then each `on_join`;
+    4. agents are made for the newborn; their `on_birth` is called, then each `on_join`, and
+       then `on_leave` and `on_retire` for what has ended;
     5. the model's `on_event` is called;
     6. agents step, if the event's time is itself a multiple of `step_interval`;
     7. the model collects data, if that is due.
@@ -39,12 +40,10 @@ class Scheduler:
         self._is_compiled = model.rule.steps == model.rule.mechanism.steps
         self.needs_agents = not self._is_compiled or self._population.has_users_class
         self._is_watched = self.needs_agents or has_hook or step_interval is not None
+        self._has_lifetimes = model.rule.has_departures
         self._agent_steps = 0
-        self._time = 0.0  # the clock, while it is ahead of the last event
-
-    @property
-    def clock(self) -> float:
-        return max(self._time, self._engine.log.times.item(self._engine.events))
+        if self._interval:
+            self._agent_steps = int(self._engine.clock * self._interval[1] // self._interval[0])
 
     def step(self) -> None:
         """Run one event."""
@@ -68,14 +67,16 @@ class Scheduler:
             return
         if engine.next_time() <= stop.until:
             cause = engine.arrivals.cause_of_many_events()
-            raise engine.budget.out_of_events(self.clock, stop, cause)
+            raise engine.budget.out_of_events(self._engine.clock, stop, cause)
         while self._next_agent_step() <= stop.until:
             self._interruptibly(self._step_agents, stop.until, True)
-        self._time = stop.until
+        self._interruptibly(self._move_clock, stop.until)
 
     def _prepare(self, stop: Stop) -> None:
-        if stop.last_time < self.clock:
-            raise ValueError(f"until = {stop.until:g} is in the past: the clock is {self.clock:g}.")
+        if stop.last_time < self._engine.clock:
+            raise ValueError(
+                f"until = {stop.until:g} is in the past: the clock is {self._engine.clock:g}."
+            )
         if stop.events is not None and stop.until is None:
             if self._population.is_awake:
                 self._population.afford(stop.events)
@@ -111,6 +112,8 @@ class Scheduler:
         self._step_agents(time, False)
         if self._interrupted:
             return
+        if self._has_lifetimes:
+            self._move_clock(time)
         if self._is_compiled:
             self._run_compiled(self._engine.events + 1)
         else:
@@ -120,12 +123,19 @@ class Scheduler:
 
     def _apply_in_python(self, time: float) -> None:
         self._population.check_budget()
-        before, self._time = self._time, time
+        before, self._engine.time = self._engine.time, time
         try:
             apply_steps(self._model)
         finally:
-            self._time = before
+            self._engine.time = before
         self._population.catch_up()
+
+    def _move_clock(self, time: float) -> None:
+        if self._has_lifetimes:
+            self._engine.pass_time(time)
+            if self._population.is_awake:
+                self._population.catch_up()
+        self._engine.time = time
 
     def _next_agent_step(self) -> float:
         if not self._interval:
@@ -137,7 +147,7 @@ class Scheduler:
             time = self._next_agent_step()
             if time > until or (time == until and not inclusive):
                 break
-            self._time = time
+            self._move_clock(time)
             self._agent_steps += 1
             self._model.step_agents()
 

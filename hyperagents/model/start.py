@@ -8,7 +8,7 @@ import numpy as np
 
 from hyperagents.core.history import History, Labels
 from hyperagents.core.limits import Stop
-from hyperagents.core.log import Log, new_log
+from hyperagents.core.log import Log, ending_log, new_log
 from hyperagents.core.parameters import LARGEST, parameter, show
 from hyperagents.rules import Rule
 
@@ -24,16 +24,22 @@ class SignedStop(Stop):
 
 def as_history(start: Start, rule: Rule) -> History:
     history = start if isinstance(start, History) else _of_hypergraph(start)
-    if rule.starting_hyperedges and not history.n_incidences:
+    if rule.starting_hyperedges and not len(history.node_of):
         raise ValueError("start has no hyperedge with a member, and this rule must choose one.")
     return history
 
 
 def log_of(history: History) -> Log:
     """A log that holds a copy of the history, ready for the next event."""
-    counts = (history.n_events, history.n_nodes, history.n_hyperedges, history.n_incidences)
-    ids: list[Any] = [np.array(getattr(history, name), np.int32) for name in Log._fields[2:]]
-    return Log(np.array(counts, np.int64), np.array(history.event_times, float), *ids)
+    counts = (
+        history.n_events,
+        history.nodes_after[-1],
+        history.hyperedges_after[-1],
+        len(history.node_of),
+    )
+    ids: list[Any] = [np.array(getattr(history, name), np.int32) for name in Log._fields[2:7]]
+    times = np.array(history.event_times, float)
+    return Log._make((np.array(counts, np.int64), times, *ids, ending_log(history.endings)))
 
 
 def continued(start: History, grown: History) -> History:
@@ -42,8 +48,8 @@ def continued(start: History, grown: History) -> History:
     return replace(
         grown,
         metadata={**grown.metadata, **calendar, "given_events": start.n_events},
-        node_ids=_extended(start.node_ids, grown.n_nodes),
-        hyperedge_ids=_extended(start.hyperedge_ids, grown.n_hyperedges),
+        node_ids=_extended(start.node_ids, grown.nodes_after[-1]),
+        hyperedge_ids=_extended(start.hyperedge_ids, grown.hyperedges_after[-1]),
     )
 
 

@@ -4,18 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.ageing import (
-    MOST_DRAWN,
-    AgeingWeights,
-    draw_nodes,
-    new_weights,
-    update_weights,
-    weight_lengths,
-)
 from hyperagents.core.jit import jitable, poisson
 from hyperagents.core.log import (
+    NODES,
     Log,
     add_hyperedge,
     add_incidence,
@@ -25,7 +19,9 @@ from hyperagents.core.log import (
     old_hyperedges,
 )
 from hyperagents.core.parameters import parameter
-from hyperagents.core.tables import Capacity, Lengths
+from hyperagents.core.tables import Ids
+from hyperagents.core.weights import Weights, new_weights, update_weights
+from hyperagents.rules.coins import MOST_DRAWN, draw_nodes
 from hyperagents.rules.mechanism import Mechanism
 from hyperagents.rules.rule import Rule
 
@@ -44,20 +40,31 @@ def most_of_poisson(mean: float) -> int:
     return int(mean + 40 * math.sqrt(mean)) + 512
 
 
+class State(NamedTuple):
+    lambda_new: float
+    weights: Weights
+    drawn: Ids  # the old nodes of the open event
+
+
+def _new_state(rng: Generator, beta_edges: float, delta: float, lambda_new: float = 0.0) -> State:
+    weights = new_weights(NODES, rng, alpha=1, offset=delta, ageing=beta_edges)
+    return State(lambda_new, weights, np.zeros(MOST_DRAWN, np.int32))
+
+
 @jitable
-def open_with_node(log: Log, weights: AgeingWeights, rng: Generator) -> None:
-    update_weights(weights, log)
+def open_with_node(log: Log, state: State, rng: Generator) -> None:
+    update_weights(state.weights, log, False)
     add_node(log)
 
 
 @jitable
-def links(log: Log, weights: AgeingWeights, rng: Generator) -> None:
-    for place in range(draw_nodes(weights, rng)):
-        link(log, weights.drawn[place], newcomer(log))
+def links(log: Log, state: State, rng: Generator) -> None:
+    for place in range(draw_nodes(state.weights, state.drawn, rng)):
+        link(log, state.drawn[place], newcomer(log))
 
 
 @jitable
-def room_for_links(log: Log, weights: AgeingWeights) -> tuple[int, int, int]:
+def room_for_links(log: Log, state: State) -> tuple[int, int, int]:
     return 1, MOST_DRAWN, 2 * MOST_DRAWN
 
 
@@ -88,38 +95,30 @@ class BAKernel(Rule):
     def growth_per_event(self) -> tuple[float, float, float]:
         return 1, 1, 2
 
-    def new_state(self, rng: Generator) -> AgeingWeights:
-        return new_weights(self.beta_edges, self.delta)
-
-    def state_lengths(self, capacity: Capacity) -> Lengths:
-        return weight_lengths(capacity)
-
-
-class BipartiteState(NamedTuple):
-    lambda_new: float
-    weights: AgeingWeights
+    def new_state(self, rng: Generator) -> State:
+        return _new_state(rng, self.beta_edges, self.delta)
 
 
 @jitable
-def open_with_hyperedge(log: Log, state: BipartiteState, rng: Generator) -> None:
-    update_weights(state.weights, log)
+def open_with_hyperedge(log: Log, state: State, rng: Generator) -> None:
+    update_weights(state.weights, log, False)
     add_hyperedge(log)
 
 
 @jitable
-def new_members(log: Log, state: BipartiteState, rng: Generator) -> None:
+def new_members(log: Log, state: State, rng: Generator) -> None:
     for _ in range(poisson(state.lambda_new, rng)):
         add_incidence(log, old_hyperedges(log), add_node(log))
 
 
 @jitable
-def old_members(log: Log, state: BipartiteState, rng: Generator) -> None:
-    for place in range(draw_nodes(state.weights, rng)):
-        add_incidence(log, old_hyperedges(log), state.weights.drawn[place])
+def old_members(log: Log, state: State, rng: Generator) -> None:
+    for place in range(draw_nodes(state.weights, state.drawn, rng)):
+        add_incidence(log, old_hyperedges(log), state.drawn[place])
 
 
 @jitable
-def room_for_members(log: Log, state: BipartiteState) -> tuple[int, int, int]:
+def room_for_members(log: Log, state: State) -> tuple[int, int, int]:
     most_new = most_of_poisson(state.lambda_new)
     return most_new, 1, most_new + MOST_DRAWN
 
@@ -150,8 +149,5 @@ class BipartiteBAKernel(Rule):
     def growth_per_event(self) -> tuple[float, float, float]:
         return self.lambda_new, 1, self.lambda_new + 1
 
-    def new_state(self, rng: Generator) -> BipartiteState:
-        return BipartiteState(self.lambda_new, new_weights(self.beta_edges, self.delta))
-
-    def state_lengths(self, capacity: Capacity) -> Lengths:
-        return {"weights": weight_lengths(capacity)}
+    def new_state(self, rng: Generator) -> State:
+        return _new_state(rng, self.beta_edges, self.delta, self.lambda_new)

@@ -8,11 +8,13 @@ from numpy.random import Generator
 
 from hyperagents.core.parameters import check_keys, show
 from hyperagents.core.tables import Capacity, Lengths
+from hyperagents.core.weights import Weights
 from hyperagents.rules.mechanism import Mechanism
 from hyperagents.rules.roh_goh import RohGoh
 from hyperagents.rules.rule import Rule
 
 Step = Callable[..., None]
+_BARE = RohGoh("M_RR")
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,26 @@ class CustomRule(Rule):
     def new_state(self, rng: Generator) -> Any:
         return self._frame.new_state(rng)
 
-    def state_lengths(self, capacity: Capacity) -> Lengths:
-        return self._frame.state_lengths(capacity)
+    def state_lengths(self, state: Any, capacity: Capacity) -> Lengths:
+        return self._frame.state_lengths(state, capacity)
+
+    @property
+    def has_departures(self) -> bool:
+        return self._frame.has_departures
+
+    def with_departures(self, state: Any, rng: Generator) -> Any:
+        return self._frame.with_departures(state, rng)
+
+    def with_weights(self, state: Any, kind: int, rng: Generator) -> Any:
+        return self._frame.with_weights(state, kind, rng)
+
+    def weights_in(self, state: Any, kind: int) -> Weights | None:
+        return self._frame.weights_in(state, kind)
 
     @property
     def _frame(self) -> Rule:
         """The rule that gives the starting hypergraph and opens each event."""
-        return self.base if isinstance(self.base, Rule) else RohGoh("M_RR")
+        return self.base if isinstance(self.base, Rule) else _BARE
 
     @property
     def _base_steps(self) -> Mapping[str, Step]:

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.core.parameters import Settings
 from hyperagents.core.tables import Capacity, Lengths
+from hyperagents.core.weights import Weights, weight_lengths
 from hyperagents.rules.mechanism import Mechanism
 
 
@@ -49,5 +50,22 @@ class Rule(Settings, ABC):
     def new_state(self, rng: Generator) -> Any:
         """The table that the mechanism works on, with its growing arrays empty."""
 
-    @abstractmethod
-    def state_lengths(self, capacity: Capacity) -> Lengths: ...
+    def state_lengths(self, state: Any, capacity: Capacity) -> Lengths:
+        """The lengths of the state's arrays. By default it has `weights` of nodes, and no more."""
+        return {"weights": weight_lengths(state.weights, capacity)}
+
+    @property
+    def has_departures(self) -> bool:
+        """Whether the rule itself lets things retire or leave."""
+        return False
+
+    def with_departures(self, state: Any, rng: Generator) -> Any:
+        """The state, made ready for a log that has endings."""
+        return state
+
+    def with_weights(self, state: Any, kind: int, rng: Generator) -> Any:
+        """The state, with weights for NODES or HYPEREDGES if the rule chooses among them."""
+        return state
+
+    def weights_in(self, state: Any, kind: int) -> Weights | None:
+        return state.weights if kind == state.weights.kind else None

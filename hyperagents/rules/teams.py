@@ -7,17 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.ageing import (
-    AgeingWeights,
-    choose_by_weight,
-    has_weight,
-    new_weights,
-    update_weights,
-    weight_lengths,
-)
 from hyperagents.core.jit import jitable, poisson
 from hyperagents.core.log import (
     INCIDENCES,
+    NODES,
     Log,
     add_hyperedge,
     add_incidence,
@@ -27,6 +20,13 @@ from hyperagents.core.log import (
 )
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Capacity, Ids, Integers, Lengths, no_ids
+from hyperagents.core.weights import (
+    Weights,
+    choose_by_weight,
+    has_weight,
+    new_weights,
+    update_weights,
+)
 from hyperagents.rules.ba_kernel import beta_edges_parameter, most_of_poisson
 from hyperagents.rules.mechanism import Mechanism
 from hyperagents.rules.rule import Rule
@@ -37,7 +37,7 @@ _NEW_NODES, _INVITATIONS = range(2)
 class State(NamedTuple):
     lambda_new: float
     recruitment: float
-    weights: AgeingWeights
+    weights: Weights
     planned: Integers  # the open event's new nodes and invitations
     latest_row: Ids  # by node: where it was last recruited
 
@@ -49,7 +49,7 @@ def open_team(log: Log, state: State, rng: Generator) -> None:
     Points up to lambda_new are new nodes. Those on the next stretch, of length recruitment, are
     invitations to old nodes by weight.
     """
-    update_weights(state.weights, log)
+    update_weights(state.weights, log, False)
     add_hyperedge(log)
     recruitment = state.recruitment if has_weight(state.weights) else 0.0
     length = state.lambda_new + recruitment
@@ -71,7 +71,7 @@ def new_members(log: Log, state: State, rng: Generator) -> None:
 @jitable
 def old_members(log: Log, state: State, rng: Generator) -> None:
     for _ in range(state.planned[_INVITATIONS]):
-        node = choose_by_weight(state.weights, rng)
+        node = choose_by_weight(state.weights, rng.random())
         if not _is_recruited(log, state, node):
             state.latest_row[node] = log.counts[INCIDENCES]
             add_incidence(log, old_hyperedges(log), node)
@@ -130,8 +130,8 @@ class Teams(Rule):
         return self.lambda_new, 1, max(1, self.lambda_new - math.expm1(-self.recruitment))
 
     def new_state(self, rng: Generator) -> State:
-        weights = new_weights(self.beta_edges, 0.0, self.alpha)
+        weights = new_weights(NODES, rng, self.alpha, offset=0, ageing=self.beta_edges)
         return State(self.lambda_new, self.recruitment, weights, np.zeros(2, np.int64), no_ids())
 
-    def state_lengths(self, capacity: Capacity) -> Lengths:
-        return {"weights": weight_lengths(capacity), "latest_row": capacity.nodes}
+    def state_lengths(self, state: State, capacity: Capacity) -> Lengths:
+        return {**super().state_lengths(state, capacity), "latest_row": capacity.nodes}

@@ -26,5 +26,5 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes(tmp_path):
     assert compiled == "True"
     assert run() == [max_degree, "False"]
     helper = tmp_path / "hyperagents/core/choices.py"
-    helper.write_text(helper.read_text().replace("int(uniform * old_nodes(log))", "0"))
+    helper.write_text(helper.read_text().replace("int(uniform * committed(log, kind))", "0"))
     assert run() == ["51", "True"]

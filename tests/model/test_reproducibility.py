@@ -87,8 +87,8 @@ def test_the_models_seed_replays_it(rng):
     [
         ("M_PP", (3002, 1199354, 1195390)),
         ("C_PR", (6001, 1505731, 6064026)),
-        (ha.BAKernel(2), (2034, 985596, 1033272)),
-        (ha.BipartiteBAKernel(0.5, 1.5), (2455, 1804558, 1254271)),
+        (ha.BAKernel(2), (2056, 1033918, 1055756)),
+        (ha.BipartiteBAKernel(0.5, 1.5), (2466, 1763582, 1244406)),
     ],
 )
 def test_stored_results(rule, stored):

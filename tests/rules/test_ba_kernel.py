@@ -57,11 +57,8 @@ def test_the_comparison_catches_wrong_weights(wrong):
     assert lowest_p(wrong, BURSTS, 0.05, 0.3, None) < 1e-6
 
 
-@pytest.mark.parametrize("lambda_new", [None, 1.2])
-@pytest.mark.parametrize("case", CASES)
-def test_a_long_run_links_each_node_as_often_as_its_probability_says(case, lambda_new):
-    beta_edges, delta, arrivals = CASES[case]
-    history = grown(make_rule(beta_edges, delta, lambda_new), arrivals, 5000, seed=3)
+def surplus_and_variance(history, beta_edges, delta):
+    """Links made less links expected, in bins of the probability."""
     born, degrees = history.nodes()["born"].to_numpy(), np.zeros(history.n_nodes)
     edges = [0, 1e-3, 0.01, 0.1, 0.3, 0.5, 0.9]
     surplus, variance = np.zeros((2, len(edges) + 1))
@@ -75,6 +72,16 @@ def test_a_long_run_links_each_node_as_often_as_its_probability_says(case, lambd
             surplus += np.bincount(bins, linked - p, len(surplus))
             variance += np.bincount(bins, p * (1 - p), len(surplus))
         np.add.at(degrees, joined, 1)
+    return surplus, variance
+
+
+@pytest.mark.parametrize("lambda_new", [None, 1.2])
+@pytest.mark.parametrize("case", CASES)
+def test_long_runs_link_each_node_as_often_as_its_probability_says(case, lambda_new):
+    beta_edges, delta, arrivals = CASES[case]
+    rule = make_rule(beta_edges, delta, lambda_new)
+    runs = (grown(rule, arrivals, 5000, seed) for seed in range(4))
+    surplus, variance = np.sum([surplus_and_variance(h, beta_edges, delta) for h in runs], axis=0)
     assert (abs(surplus) <= 4 * np.sqrt(variance) + 1e-6).all()
 
 
