@@ -1,3 +1,4 @@
+from .analysis.animation import animate as animate
 from .analysis.distributions import distribution as distribution
 from .analysis.plots import plot_arrivals as plot_arrivals
 from .analysis.plots import plot_degrees as plot_degrees
@@ -31,6 +32,9 @@ from .rules import CustomRule as CustomRule
 from .rules import RohGoh as RohGoh
 from .rules import Rule as Rule
 from .rules import Teams as Teams
+from .scenario.runner import FailedRunsError as FailedRunsError
+from .scenario.runner import Results as Results
 from .scenario.runner import run_scenario as run_scenario
+from .scenario.runner import run_sweep as run_sweep
 from .scenario.scenario import Scenario as Scenario
 from .version import __version__ as __version__
