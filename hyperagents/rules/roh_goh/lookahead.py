@@ -71,7 +71,8 @@ def _fetch_living(log: Log, options: Options, uniforms: Floats, extras: Extras |
     for kind, preferential in ((NODES, options.prefers_degree), (HYPEREDGES, options.prefers_size)):
         among = INCIDENCES if preferential else kind
         pool, growth = pool_of(living, among), options.growth_per_event[among - NODES]
-        if size := pool.size[0]:
+        size = pool.size[0]
+        if size:
             later = int(uniform_for(log, uniforms, kind, _NEAR) * (size + _NEAR * growth))
             prefetch(pool.items, later)
             sooner = int(uniform_for(log, uniforms, kind, 3) * (size + 3 * growth))
