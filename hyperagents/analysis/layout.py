@@ -94,7 +94,7 @@ def _place(
             continue
         angle = nodes[node] * _GOLDEN_ANGLE
         x, y = math.cos(angle), math.sin(angle)
-        if parent[node] >= node:
+        if parent[node] >= node and not is_known[parent[node]]:
             rim = math.sqrt(end * _REPULSION / _GRAVITY) * 0.9
             positions[node] = x * rim, y * rim
             continue

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from hyperagents.core.history import History
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.core.tables import Flags, Ids, Integers
 
 
 @dataclass(frozen=True)
 class Skeleton:
-    """Nodes and hyperedges are given by their place in `nodes` and `hyperedges`."""
+    """Of the living. Nodes and hyperedges are given by their place in `nodes` and `hyperedges`."""
 
     nodes: Integers  # their numbers in the history
     hyperedges: Integers
@@ -32,14 +33,15 @@ class Skeleton:
 
     @classmethod
     def of(cls, history: History) -> "Skeleton":
-        nodes, hyperedges = np.arange(history.n_nodes), np.arange(history.n_hyperedges)
-        rows = np.arange(history.n_incidences)
-        node_of, hyperedge_of = history.node_of.astype(int), history.hyperedge_of.astype(int)
+        nodes, hyperedges, rows = (history.alive(kind) for kind in (NODES, HYPEREDGES, INCIDENCES))
+        living = history.living()
+        node_of, hyperedge_of = living.node_of.astype(int), living.hyperedge_of.astype(int)
         joined = _events(history.incidences_after, rows)
         at_birth = joined == _events(history.nodes_after, nodes)[node_of]
         is_founder = joined == _events(history.hyperedges_after, hyperedges)[hyperedge_of]
 
         home = np.full(len(nodes), -1)
+        home[node_of[::-1]] = hyperedge_of[::-1]  # for those who have left the one of their birth
         home[node_of[at_birth]] = hyperedge_of[at_birth]
         is_home = home[node_of] == hyperedge_of
         # The youngest founder that lives elsewhere, or else the first member

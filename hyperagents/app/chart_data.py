@@ -15,6 +15,7 @@ from hyperagents.app.assets import packed
 from hyperagents.app.colours import SIDE_COLOURS, SLATE
 from hyperagents.arrivals import ARRIVALS
 from hyperagents.core.history import History
+from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import from_kind
 
 _WINDOW_EVENTS = 100
@@ -119,12 +120,17 @@ def counts_chart(histories: Sequence[History]) -> dict[str, Any]:
         events = np.unique(np.linspace(0, history.n_events, _CURVE_POINTS).astype(int))
         times = np.append(history.event_times[events], history.end)
         events = np.append(events, events[-1])
-        for kind, label, totals in (
-            ("line", "nodes", history.nodes_after),
-            ("dashes", "hyperedges", history.hyperedges_after),
+        for style, label, kind, totals in (
+            ("line", "nodes", NODES, history.nodes_after),
+            ("dashes", "hyperedges", HYPEREDGES, history.hyperedges_after),
         ):
+            retired = np.searchsorted(
+                history.endings.time[history.endings.kind == kind], times, "right"
+            )
             series.append(
-                Series(kind, times, totals[events], SIDE_COLOURS[side], label * (side == 0))
+                Series(
+                    style, times, totals[events] - retired, SIDE_COLOURS[side], label * (side == 0)
+                )
             )
     top = max(4, *(np.max(s.y) for s in series))
     x = axis(min(h.start for h in histories), max(h.end for h in histories))

@@ -15,8 +15,9 @@ from hyperagents.analysis.plots import BLUE, GREEN, ORANGE, PURPLE, VERMILION
 from hyperagents.analysis.skeleton import Skeleton
 from hyperagents.app import words
 from hyperagents.core.history import History
+from hyperagents.core.log import NODES
 from hyperagents.core.tables import Integers
-from hyperagents.rules.chances import node_chances, rule_of
+from hyperagents.rules.chances import chances, rule_of
 
 BUILT_IN = ("age", "degree", "chance")
 GREY, SLATE = "#9aa4b1", "#3d4754"
@@ -53,14 +54,14 @@ def built_in_colouring(
     if name == "age":
         return _ramp(np.arange(len(nodes)), "old", "new node")
     if name == "degree":
-        degrees = history.degrees()[nodes]
+        degrees = history.degrees()
         scale = np.append(degrees, degrees.max(initial=top_degree))
         colouring = _numeric(scale, np.log1p(scale), "degree", words.number)
         return replace(colouring, shades=colouring.shades[:-1])
-    chances = node_chances(rule_of(history), history)
-    if chances is None:
+    shares = chances(rule_of(history), history, NODES)
+    if shares is None:
         return _plain(len(nodes), "node (no known chances)")
-    return _numeric(chances[nodes], np.sqrt(chances[nodes]), "chosen next", words.percent)
+    return _numeric(shares, np.sqrt(shares), "chosen next", words.percent)
 
 
 def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:
@@ -79,7 +80,10 @@ def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:
 
 
 def hyperedge_kinds(history: History, skeleton: Skeleton, sizes: Integers) -> Integers:
-    whole = COPY if getattr(rule_of(history), "copies", False) else GROUP
+    table = history.metadata.get("rule", {})
+    copies = table.get("copy_probability", table.get("kind", "").startswith("C_"))
+    whole = COPY if copies and not table.get("split_probability") else GROUP
+    # A hyperedge that has shrunk to two is drawn as the pair that it is.
     return np.where(sizes == 2, PAIR, np.where(skeleton.has_grown, MERGED, whole))
 
 

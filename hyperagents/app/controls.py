@@ -122,6 +122,38 @@ def slider(label: str, place: int, last: int, on_place: Callable[[int], object])
     return _Slider.element(label=label, value=place, options=[last], entered=on_place)
 
 
+class _Upload(_Field):
+    """A button that sends a file. One that is too large is sent without its contents."""
+
+    template: Any = traitlets.Unicode("""
+        <template>
+          <label class="ha-button ha-upload" :title="value">{{ label }}
+            <input type="file" :aria-label="label" @change="pick($event.target)">
+          </label>
+        </template>
+        <script>
+        module.exports = {
+          methods: {
+            async pick(input) {
+              const file = input.files[0];
+              if (!file) return;
+              this.upload(file.name, file.size > this.options[0] ? [] : [await file.arrayBuffer()]);
+              input.value = "";
+            },
+          },
+        };
+        </script>""").tag(sync=True)
+
+    def vue_upload(self, name: str, buffers: Sequence[memoryview] = ()) -> None:
+        self.entered(name, bytes(buffers[0]) if buffers else None)
+
+
+def upload(
+    label: str, hint: str, most_bytes: int, on_file: Callable[[str, bytes | None], object]
+) -> Any:
+    return _Upload.element(label=label, value=hint, options=[most_bytes], entered=on_file)
+
+
 def field(label: str, *controls: Any, hint: str = "", class_: str = "") -> Any:
     return tag("div", tag("span", label), *controls, class_=f"ha-field {class_}", title=hint)
 

@@ -9,39 +9,48 @@ from hyperagents.app import words
 from hyperagents.app.chart_data import Series, axis, chart
 from hyperagents.app.narration import Focus
 from hyperagents.core.history import History
-from hyperagents.rules.chances import hyperedge_chances, node_chances, rule_of
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
+from hyperagents.core.tables import Floats
+from hyperagents.rules.chances import chances, rule_of
 
 
 def inspect(
-    history: History, kind: str, index: int, state: Mapping[str, Any]
+    history: History, kind: int, index: int, state: Mapping[str, Any]
 ) -> tuple[dict[str, Any], Focus]:
-    """The card of a "node" or a "hyperedge", and what to single out. `state` is its agent's own."""
-    is_node = kind == "node"
+    """The card of a living node or hyperedge, and what to single out. `state` is its agent's."""
+    is_node = kind == NODES
     rows = np.flatnonzero((history.node_of if is_node else history.hyperedge_of) == index)
+    ended = history.endings.times_by_item(INCIDENCES, len(history.node_of))[rows]
+    others = (history.hyperedge_of if is_node else history.node_of)[rows[np.isnan(ended)]]
+    if is_node:
+        within = f", in hyperedges {words.listed_names(history, HYPEREDGES, others, 5)}"
+        count = f"Degree {len(others):,}" + within * bool(len(others))
+        focus = Focus({index: ""}, faint=tuple(others[:300].tolist()))
+    else:
+        count = f"Size {len(others):,}: nodes {words.listed_names(history, NODES, others)}"
+        focus = Focus(hyperedges=(index,))
     totals = history.nodes_after if is_node else history.hyperedges_after
     event = int(np.searchsorted(totals, np.int32(index), side="right"))
     born = history.event_times[event]
-    if is_node:
-        others, name = history.hyperedge_of[rows], words.node_names(history, [index])[0]
-        count = f"Degree {len(rows):,}" + f", in hyperedges {words.listed(others, 5)}" * bool(
-            len(rows)
-        )
-        focus = Focus({index: ""}, faint=tuple(others[:300].tolist()))
-    else:
-        others, name = history.node_of[rows], index
-        count = f"Size {len(rows):,}: nodes {words.listed(words.node_names(history, others))}"
-        focus = Focus(hyperedges=(index,))
     facts = [f"Born at time {words.number(born)}, event {event:,}", count]
-    chances = (node_chances if is_node else hyperedge_chances)(rule_of(history), history)
-    if chances is not None:
-        facts.append(f"Chosen next with {words.percent(chances[index])}")
+    if (shares := chances(rule_of(history), history, kind)) is not None:
+        facts.append(f"Chosen next with {words.percent(shares[history.alive(kind) == index][0])}")
     facts += [f"{key}: {str(value)[:60]}" for key, value in state.items()]
 
-    kept = np.unique(np.linspace(0, len(rows) - 1, min(len(rows), 150)).astype(int))
-    events = np.searchsorted(history.incidences_after, rows[kept].astype(np.int32), side="right")
-    times = np.concatenate([[born], history.event_times[events].repeat(2), [history.end]])
-    steps = Series("line", times, np.append(0, kept + 1).repeat(2), "#c2185b")
-    title = "Degree over time" if is_node else "Size over time"
-    y = axis(0, 1.1 * max(len(rows), 2), whole=True)
-    course = chart(title, [steps], axis(born, history.end), y)
-    return {"title": f"{kind.capitalize()} {name}", "facts": facts, "chart": course}, focus
+    joined = history.event_times[np.searchsorted(history.incidences_after, rows, side="right")]
+    course = _course(
+        "Degree" if is_node else "Size", born, history.end, joined, ended[~np.isnan(ended)]
+    )
+    title = f"{'Node' if is_node else 'Hyperedge'} {words.names(history, kind, [index])[0]}"
+    return {"title": title, "facts": facts, "chart": course}, focus
+
+
+def _course(name: str, born: float, now: float, rises: Floats, falls: Floats) -> dict[str, Any]:
+    changes = np.unique(np.concatenate([[born], rises, falls]))
+    changes = changes[np.linspace(0, len(changes) - 1, min(len(changes), 150)).astype(int)]
+    counts = np.searchsorted(rises, changes, "right") - np.searchsorted(
+        np.sort(falls), changes, "right"
+    )
+    steps = Series("line", np.append(changes.repeat(2)[1:], now), counts.repeat(2), "#c2185b")
+    y = axis(0, 1.1 * max(counts.max(), 2), whole=True)
+    return chart(f"{name} over time", [steps], axis(born, now), y)

@@ -1,14 +1,15 @@
 """One event, told a beat at a time with its actual probabilities."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hyperagents.app import words
 from hyperagents.core.history import History
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.rules import RohGoh
-from hyperagents.rules.chances import hyperedge_chances, node_chances, rule_of
+from hyperagents.rules.chances import chances, rule_of
 
 
 @dataclass(frozen=True)
@@ -26,28 +27,36 @@ class Beat:
     text: str
     rows: int  # the incidences that exist by now
     focus: Focus
+    moment: History | None = field(default=None, compare=False)  # to show in place of the present
 
 
 def narrate(history: History) -> list[Beat]:
-    """The beats of the history's last event."""
-    rule, before = rule_of(history), history.at(event=history.n_events - 1)
-    newcomers = range(before.n_nodes, history.n_nodes)
+    """The beats of the history's last event, which happened at its end."""
+    rule, last, endings = rule_of(history), history.n_events, history.endings
+    earlier = endings.until(history.end, last - 1)
+    before = replace(history, event_times=history.event_times[:-1], endings=earlier)
+    # What the event ends is told last, and so is still there until then.
+    added = replace(history, endings=earlier)
+    newcomers = range(before.nodes_after[-1], history.nodes_after[-1])
     tags = dict.fromkeys(newcomers[:3], "newcomer")
-    names = words.listed(words.node_names(history, newcomers))
+    names = words.listed_names(history, NODES, newcomers)
     arrive = f"Nodes {names} arrive" if len(newcomers) > 1 else f"Node {names} arrives"
-    text = (
-        f"{arrive if newcomers else 'No node arrives'} at time {words.number(history.times[-1])}."
-    )
-    arrival = Beat(f"Event {history.n_events:,}", text, before.n_incidences, Focus(tags))
-    if isinstance(rule, RohGoh):
-        return [arrival, *_roh_goh(rule, before, history)]
-    return [arrival, _outcome(before, history, tags)]
+    text = f"{arrive if newcomers else 'No node arrives'} at time {words.number(history.end)}."
+    if retired := _retirements(
+        history, (endings.event == last - 1) & (endings.time > history.event_times[-2])
+    ):
+        text += f" Retired since the last event: {retired}."
+    beats = [Beat(f"Event {last:,}", text, len(before.node_of), Focus(tags), added)]
+    if isinstance(rule, RohGoh) and rule.is_plain:
+        return [*beats, *_roh_goh(rule, before, history)]
+    beats.append(_outcome(before, added, tags))
+    return beats + [_departures(history)] * (len(endings.kind) > len(earlier.kind))
 
 
 def _roh_goh(rule: RohGoh, before: History, after: History) -> Iterator[Beat]:
     newcomer, pair, first_row = before.n_nodes, before.n_hyperedges, before.n_incidences
     node, degrees = int(after.node_of[first_row]), before.degrees()
-    chance = _chance(node_chances(rule, before), node)
+    chance = _chance(chances(rule, before, NODES), node)
     if rule.prefers_degree:
         how = f"by degree: its {degrees[node]:,} of all {degrees.sum():,} gave it {chance}"
     else:
@@ -61,7 +70,7 @@ def _roh_goh(rule: RohGoh, before: History, after: History) -> Iterator[Beat]:
 
     joined, sizes = int(after.hyperedge_of[-1]), before.sizes()
     chosen = _original(before, after.node_of[first_row + 2 : -1]) if rule.copies else joined
-    chance = _chance(hyperedge_chances(rule, before), chosen)
+    chance = _chance(chances(rule, before, HYPEREDGES), chosen)
     if rule.prefers_size:
         how = f"by size: its {sizes[chosen]:,} of all {sizes.sum():,} gave it {chance}"
     else:
@@ -99,30 +108,61 @@ def _original(before: History, members: np.ndarray) -> int:
 
 
 def _outcome(before: History, after: History, tags: Mapping[int, str]) -> Beat:
-    """Any other rule: who was drawn, and with what chance where the rule says."""
-    rows = slice(before.n_incidences, None)
-    old = np.unique(after.node_of[rows][after.node_of[rows] < before.n_nodes]).tolist()
-    chances = node_chances(rule_of(after), before)
-    names = words.node_names(after, old)
-    if chances is None:
-        text = f"Old nodes taking part: {words.listed(names) or 'none'}."
-        drawn = dict.fromkeys(old[:8], "")
-    else:
-        drawn = {node: _chance(chances, node) for node in old[:8]}
-        told = [f"node {node} ({_chance(chances, node)})" for node in old]
-        none = words.percent(float(np.prod(1 - chances)))
-        likeliest = int(chances.argmax())
+    """Any other rule: what was added, and with what chance where the rule says."""
+    rule, rows = rule_of(after), slice(len(before.node_of), None)
+    nodes, hyperedges = after.node_of[rows], after.hyperedge_of[rows]
+    touched, old = np.unique(hyperedges).tolist(), nodes[nodes < before.nodes_after[-1]].tolist()
+    shares = chances(rule, before, NODES)
+    odds = {} if shares is None else dict(zip(before.alive(NODES).tolist(), shares, strict=True))
+    if isinstance(rule, RohGoh):
+        old = old[:1] if rule.node_step and nodes[:1].tolist() == old[:1] else []
+    drawn = {node: words.percent(odds[node]) if odds else "" for node in old[:8]}
+    if odds and not isinstance(rule, RohGoh):
+        best = max(odds, key=odds.__getitem__)
+        told = words.listed([f"node {node} ({words.percent(odds[node])})" for node in old], 4)
         text = (
-            f"Each old node tosses its own coin. Node {likeliest} has the best odds, "
-            f"{_chance(chances, likeliest)}. "
-        ) + (
-            f"Drawn: {words.listed(told, 4)}."
-            if old
-            else f"None is drawn, which had a chance of {none}."
+            f"Each old node may be drawn. Node {best} has the best odds, "
+            f"{words.percent(odds[best])}. Drawn: {told or 'none'}."
         )
-    touched = tuple(np.unique(after.hyperedge_of[rows]).tolist())
-    return Beat("Who joins", text, after.n_incidences, Focus({**tags, **drawn}, touched))
+    else:
+        verbs = {
+            h: "gains" if h < before.hyperedges_after[-1] else "forms from" for h in touched[:4]
+        }
+        changes = (_change(after, h, verb, nodes[hyperedges == h]) for h, verb in verbs.items())
+        text = " ".join(changes) or "Nobody joins a hyperedge."
+    focus = Focus({**tags, **drawn}, tuple(touched))
+    return Beat("Who joins", text, len(after.node_of), focus, after)
 
 
-def _chance(chances: np.ndarray | None, index: int) -> str:
-    return "" if chances is None else words.percent(chances[index])
+def _change(history: History, hyperedge: int, verb: str, nodes: np.ndarray) -> str:
+    (name,) = words.names(history, HYPEREDGES, [hyperedge])
+    return f"Hyperedge {name} {verb} {{{words.listed_names(history, NODES, nodes, 6)}}}."
+
+
+def _departures(history: History) -> Beat:
+    endings, is_now = history.endings, history.endings.event == history.n_events
+    rows = endings.item[is_now & (endings.kind == INCIDENCES)]
+    left = np.unique(history.hyperedge_of[rows]).tolist()
+    leavers, homes = history.node_of[rows], history.hyperedge_of[rows]
+    text = " ".join(_change(history, h, "loses", leavers[homes == h]) for h in left[:3])
+    if retired := _retirements(history, is_now):
+        text += f" Retired: {retired}."
+    joined = history.hyperedge_of[history.incidences_after[-2] :]
+    gained = joined[np.isin(history.node_of[history.incidences_after[-2] :], leavers)]
+    focus = Focus(dict.fromkeys(leavers[:8].tolist(), ""), (*left, *gained.tolist()))
+    return Beat("Who leaves", text, len(history.node_of), focus)
+
+
+def _retirements(history: History, among: np.ndarray) -> str:
+    parts = []
+    for noun, kind in (("node", NODES), ("hyperedge", HYPEREDGES)):
+        items = history.endings.item[among & (history.endings.kind == kind)]
+        if len(items):
+            parts.append(
+                f"{noun}{'s' * (len(items) > 1)} {words.listed_names(history, kind, items, 4)}"
+            )
+    return "; ".join(parts)
+
+
+def _chance(shares: np.ndarray | None, index: int) -> str:
+    return "" if shares is None else words.percent(shares[index])

@@ -18,10 +18,12 @@ from hyperagents.app.controls import (
     slider,
     table,
     tag,
+    upload,
     use_watched,
 )
 from hyperagents.app.downloads import Downloads
 from hyperagents.app.hypernetx_panel import HyperNetXPanel
+from hyperagents.app.recording import MOST_UPLOAD_BYTES, open_upload
 from hyperagents.app.setup import EVENT, Setup, parsed, shipped_lessons, spelt
 from hyperagents.app.sidebar import Sidebar
 from hyperagents.app.stage import SHORTCUTS, SPEEDS, Stage
@@ -70,6 +72,12 @@ def TopBar(stage: Stage, open_panel: Callable[[str], None]) -> Any:
     titles = {name: setup.lesson.title for name, setup in stage.lessons.items() if setup.lesson}
     choose = stage.action(lambda name: stage.open(stage.lessons.get(name, Setup())))
 
+    def open_file(name: str, content: bytes | None) -> None:
+        stage.player.pause()
+        stage.announce(f"Opening {name[:100]}…")
+        stage.open(open_upload(name, content))
+        stage.message = ""
+
     def view_select(label: str, name: str) -> Any:
         choices = {choice: f"{label}: {choice}" for choice in view.parameters()[name].choices}
         put = stage.action(lambda value: stage.change_view(**{name: value}))
@@ -88,9 +96,10 @@ def TopBar(stage: Stage, open_panel: Callable[[str], None]) -> Any:
         select(
             "Lesson",
             lesson.name if lesson else "",
-            {"": "Free play, or pick a lesson"} | titles,
+            {"": "Pick a lesson…"} | titles,
             choose,
         ),
+        upload("Open", "A scenario or a data file", MOST_UPLOAD_BYTES, stage.action(open_file)),
         tag("span", class_="ha-gap"),
         view_select("Colour", "colour"),
         view_select("Draw", "shape"),

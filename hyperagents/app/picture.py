@@ -14,12 +14,13 @@ from hyperagents.app.assets import packed, static
 from hyperagents.app.inspector import inspect
 from hyperagents.app.narration import Beat
 from hyperagents.core.history import History
+from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import choose, show, suggest
 from hyperagents.model.agents import NodeAgent
 from hyperagents.model.growth_model import GrowthModel
 
 _SETTLING_UPDATES = 40
-_MESAS_OWN = {"model", "unique_id", "pos", "index", "born"}
+_MESAS_OWN = {"model", "unique_id", "pos", "index", "born", "retired"}
 
 
 class Picture(anywidget.AnyWidget):
@@ -57,7 +58,7 @@ class Picture(anywidget.AnyWidget):
         self.top_degree = 0  # raised so that two pictures share a scale of colours
         self._layout = Layout()
         self._lock = threading.RLock()  # SolaraViz steps in a thread of its own
-        self._selected: tuple[str, int] | None = None
+        self._selected: tuple[int, int] | None = None
         self._history: History
         self._model: GrowthModel | None = None
         self._beat: Beat | None = None
@@ -74,6 +75,8 @@ class Picture(anywidget.AnyWidget):
                 (None, source) if isinstance(source, History) else (source, source.history)
             )
             self._beat = beat
+            if beat and beat.moment:
+                self._history = beat.moment
             self._refresh()
 
     def save(self, name: str = "hypergraph.png") -> None:
@@ -99,9 +102,10 @@ class Picture(anywidget.AnyWidget):
         elif self._updates_left:
             is_still = layout.relax(max(rounds, 8)) < 0.005
             self._updates_left = 0 if is_still else self._updates_left - 1
+        has_lost = self._part is not None and len(part.endings.kind) > len(self._part.endings.kind)
         self._part = part
 
-        rows = min(self._beat.rows, part.n_incidences) if self._beat else part.n_incidences
+        rows = min(self._beat.rows, len(part.node_of)) if self._beat else len(part.node_of)
         shape = choose("shape", self.shape, scene.SHAPES)
         drawn = scene.structure(part, layout.skeleton, shape, self._colouring(part), rows)
         if whole is not history:
@@ -114,6 +118,7 @@ class Picture(anywidget.AnyWidget):
         self.scene = drawn | {
             "targets": packed(layout.positions, np.float32),
             "pinned": scene.places(layout.skeleton.nodes, list(layout.pins)),
+            "showsDepartures": has_lost,
             "isSettling": bool(self._updates_left),
             "title": self.title,
             "titleColour": self.title_colour,
@@ -132,7 +137,11 @@ class Picture(anywidget.AnyWidget):
                 f"colour = {show(colour)} needs a model, as a history has no agents. "
                 + suggest(colour, colours.BUILT_IN)
             )
-        agents = [self._model.node(index) for index in skeleton.nodes.tolist()]
+        if not self._model.population.is_awake:
+            self._model.population.wake()
+        agents = [self._agent(NODES, index) for index in skeleton.nodes.tolist()]
+        if None in agents:  # the model has moved on since this moment
+            return colours.built_in_colouring("age", part, skeleton, 0)
         if callable(colour):
             name = getattr(colour, "__name__", "value").replace("<lambda>", "value")
             return colours.attribute_colouring(name, [colour(agent) for agent in agents])
@@ -146,16 +155,21 @@ class Picture(anywidget.AnyWidget):
             return None, None
         kind, index = self._selected
         skeleton = self._layout.skeleton
-        if index not in (skeleton.nodes if kind == "node" else skeleton.hyperedges):
+        if index not in (skeleton.nodes if kind == NODES else skeleton.hyperedges):
             return None, None
-        has_state = self._model is not None and self._model.population.is_awake
-        state = _own_state(getattr(self._model, kind)(index)) if has_state else {}
-        return inspect(part, kind, index, state)
+        return inspect(part, kind, index, _own_state(self._agent(kind, index)))
+
+    def _agent(self, kind: int, index: int) -> Any:
+        """None for a history, for a model without agents, and for one that has since retired."""
+        if self._model is None or not self._model.population.is_awake:
+            return None
+        return self._model.population.roster(kind).by_index[index]
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         with self._lock:
             if message["type"] == "select":
-                named = [(kind, message[kind]) for kind in ("node", "hyperedge") if kind in message]
+                kinds = {"node": NODES, "hyperedge": HYPEREDGES}
+                named = [(kind, message[key]) for key, kind in kinds.items() if key in message]
                 self._selected = named[0] if named else None
             elif message["type"] == "pin":
                 self._layout.pins.pop(message["node"], None)
@@ -180,4 +194,5 @@ def _status(history: History) -> str:
 
 
 def _own_state(agent: Any) -> dict[str, Any]:
-    return {k: v for k, v in vars(agent).items() if k not in _MESAS_OWN and not k.startswith("_")}
+    state = vars(agent) if agent else {}
+    return {k: v for k, v in state.items() if k not in _MESAS_OWN and not k.startswith("_")}

@@ -18,19 +18,15 @@ _SECONDS_A_BEAT = 3.5
 
 
 class Run:
-    """A growth that is simulated as far as it is looked at."""
+    """A history that can be looked into."""
 
-    def __init__(self, side: Side, seed: int) -> None:
-        self._model = GrowthModel(side.rule, side.arrivals, rng=seed, budget=_BUDGET)
-        self.history: History = self._model.history
-        # A Mesa model refers to itself, so its arrays would wait for a rare full collection.
-        weakref.finalize(self, self._model.__dict__.clear)
+    def __init__(self, history: History) -> None:
+        self.history = history
 
     @property
     def mean_rate(self) -> float:
-        """Events a unit of time. An exploding process gets the rate of a nearly critical one."""
-        arrivals = self._model.arrivals
-        return float(arrivals.intensity(0.0)) / (1 - min(arrivals.branching_ratio, 0.9))
+        """Events a unit of time."""
+        return max(self.history.n_events, 1) / (self.history.end or 1)
 
     def time_of(self, event: int) -> float:
         """When an event happens. It is infinite for one that never does."""
@@ -52,6 +48,25 @@ class Run:
         return int(np.searchsorted(self.history.times, time, side="right"))
 
     def _grow(self, events: int, until: float | None = None) -> None:
+        """A recording has no more to give."""
+
+
+class Simulation(Run):
+    """A growth that is simulated as far as it is looked at."""
+
+    def __init__(self, side: Side, seed: int) -> None:
+        self._model = GrowthModel(side.rule, side.arrivals, rng=seed, budget=_BUDGET)
+        super().__init__(self._model.history)
+        # A Mesa model refers to itself, so its arrays would wait for a rare full collection.
+        weakref.finalize(self, self._model.__dict__.clear)
+
+    @property
+    def mean_rate(self) -> float:
+        """An exploding process gets the rate of a nearly critical one."""
+        arrivals = self._model.arrivals
+        return float(arrivals.intensity(0.0)) / (1 - min(arrivals.branching_ratio, 0.9))
+
+    def _grow(self, events: int, until: float | None = None) -> None:
         try:
             self._model.grow(events, until=until)
         finally:
@@ -62,12 +77,15 @@ class Player:
     """The clock of a page, and the ways to move it."""
 
     def __init__(self, setup: Setup) -> None:
-        self.runs = [Run(side, setup.seed) for side in setup.sides]
+        self.runs = [
+            Simulation(side, setup.seed) if isinstance(side, Side) else Run(side.history)
+            for side in setup.sides
+        ]
         self.speed, self._stop = setup.view.speed, setup.stop
         self.clock = 0.0
         self.furthest = 0  # the latest event of the first run that has been shown
         self.is_playing = False
-        self._rushing_to = 0
+        self._rushing_to, self._leaders = 0, self.runs
         self._beats: list[list[Beat]] = []
         self._beat = 0
         self._beat_due = math.inf  # seconds until an explanation goes on by itself
@@ -124,12 +142,12 @@ class Player:
         self.pause()
         self.clock = self.runs[0].time_of(max(0, min(event, self.furthest)))
         if event > self.furthest:
-            self.rush(event)
+            self.rush(event, self.runs[:1])
 
-    def rush(self, event: int = FAST_FORWARD) -> None:
-        """Go on until any run has that many events, over several ticks if need be."""
+    def rush(self, event: int = FAST_FORWARD, leaders: list[Run] | None = None) -> None:
+        """Go on until any of the leaders has that many events, over several ticks if need be."""
         self.pause()
-        self._rushing_to = min(event, MOST_EVENTS)
+        self._rushing_to, self._leaders = min(event, MOST_EVENTS), leaders or self.runs
         self.tick(0)
 
     def explain(self, *, by_itself: bool) -> None:
@@ -148,16 +166,23 @@ class Player:
     def tick(self, seconds: float) -> None:
         """Let some seconds of the viewer's time pass."""
         if self._rushing_to:
-            before = self.clock
-            self._advance(math.inf, min(_EVENTS_A_TICK, self._rushing_to - self._leading_event))
-            if self._leading_event >= self._rushing_to or self.clock == before:
-                self.pause()
+            self._rush_on()
         elif self.is_playing:
             self._play_on(seconds)
         else:
             self._beat_due -= seconds
             if self._beat_due <= 0:
                 self.explain(by_itself=True)
+
+    def _rush_on(self) -> None:
+        before, time = self.clock, math.inf
+        for run in self._leaders:
+            last_event = min(self._rushing_to, run.events_by(before) + _EVENTS_A_TICK)
+            time = run.reach(time, last_event)
+        self._advance(max(time, before), _EVENTS_A_TICK)
+        has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in self._leaders)
+        if has_arrived or self.clock == before:
+            self.pause()
 
     def _play_on(self, seconds: float) -> None:
         """Model time passes evenly, so a burst looks like one. Only an explosion slows it."""

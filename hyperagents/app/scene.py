@@ -10,6 +10,7 @@ from hyperagents.app import colours, words
 from hyperagents.app.assets import packed
 from hyperagents.app.narration import Focus
 from hyperagents.core.history import History
+from hyperagents.core.log import NODES
 from hyperagents.core.tables import Integers
 
 SHAPES = ("auto", "outlines", "hubs")
@@ -31,7 +32,7 @@ def is_too_large(history: History) -> bool:
 
 def drawn_part(history: History, most_nodes: int = MOST_NODES) -> History:
     """The history itself if it can be drawn, and otherwise an early moment of it."""
-    if not is_too_large(history) and history.n_nodes <= most_nodes:
+    if not is_too_large(history) and (history.n_nodes <= most_nodes or history.endings):
         return history
     limits = (
         (history.nodes_after, min(most_nodes, PART_NODES if is_too_large(history) else most_nodes)),
@@ -73,10 +74,10 @@ def structure(
         notes.append("Too many outlines, so hubs are drawn.")
     if not outlines and (far := np.count_nonzero(~skeleton.is_near[shown])) > MOST_FAR_SPOKES:
         notes.append(f"Of {far:,} long lines the newest {MOST_FAR_SPOKES} are drawn.")
-    if empty := int(np.count_nonzero(sizes == 0)) * (rows == history.n_incidences):
+    if empty := int(np.count_nonzero(sizes == 0)) * (rows == len(history.node_of)):
         notes.append(f"{words.counted(empty, 'empty hyperedge')} can't be seen.")
     is_named = len(skeleton.nodes) <= _NAMED_NODES
-    names = words.node_names(history, skeleton.nodes.tolist()) if is_named else []
+    names = words.names(history, NODES, skeleton.nodes) if is_named else []
     return {
         "ids": packed(skeleton.nodes, np.int32),
         "parents": packed(skeleton.parent, np.int32),
@@ -84,7 +85,7 @@ def structure(
             np.bincount(skeleton.node_of[shown], minlength=len(skeleton.nodes)), np.int32
         ),
         "shades": packed(colouring.shades, np.uint8),
-        "names": [text if len(text := str(name)) <= 3 else "" for name in names] or None,
+        "names": [name if len(name) <= 3 else "" for name in names] or None,
         "hyperedgeIds": packed(skeleton.hyperedges, np.int32),
         "kinds": packed(kinds, np.uint8),
         "starts": packed(np.append(0, sizes.cumsum()), np.int32),

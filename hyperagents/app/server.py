@@ -5,7 +5,6 @@ import os
 import socket
 import threading
 import webbrowser
-from pathlib import Path
 from typing import Any
 
 import solara
@@ -15,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hyperagents.app import page
 from hyperagents.app.privacy import keep_solara_offline, same_origin_only
-from hyperagents.app.setup import Setup, open_scenario, shipped_lessons
+from hyperagents.app.setup import Setup
 from hyperagents.app.stage import Stage
 from hyperagents.rules import RULES
 
@@ -30,16 +29,14 @@ def Page() -> Any:
 
 
 def serve(
-    file: str | None, host: str = LOOPBACK, port: int | None = None, browse: bool = True
+    opening: Setup, host: str = LOOPBACK, port: int | None = None, browse: bool = True
 ) -> None:
     """Serve until Ctrl-C. Without a port it takes the default one, or any that is free."""
     global _opening
-    lessons = shipped_lessons()
-    if file is not None:
-        _opening = lessons[file] if file in lessons else open_scenario(file, Path(file).stem)
+    _opening = opening
     listener = _listen(host, port)
-    print("Getting ready. The first start compiles for about half a minute.", flush=True)
-    _warm_up(lessons)
+    print("Getting ready. The first start compiles for about a minute.", flush=True)
+    _warm_up()
 
     keep_solara_offline()
     os.environ["SOLARA_APP"] = f"{__name__}:Page"
@@ -83,8 +80,12 @@ def _uncompressed(app: ASGIApp) -> ASGIApp:
     return plain
 
 
-def _warm_up(lessons: dict[str, Setup]) -> None:
+def _warm_up() -> None:
     """Compile every rule and the layout now, so that no class waits for it."""
-    for kind in {rule: kind for kind, rule in RULES.items()}.values():
+    kinds = {rule: kind for kind, rule in RULES.items()}.values()
+    for kind in (*kinds, "M_PP&rule.node_lifetime=1"):
         query = f"rule={kind}&arrivals=hawkes&arrivals.mu=1&arrivals.K=1&arrivals.beta=2&event=5"
-        Stage(Setup(), lessons, query).close()
+        stage = Stage(Setup(), {}, query)
+        stage.player.play()
+        stage.player.tick(1)
+        stage.close()

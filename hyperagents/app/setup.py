@@ -10,6 +10,7 @@ from hyperagents.app.charts import SCALES
 from hyperagents.app.colours import BUILT_IN
 from hyperagents.app.scene import SHAPES
 from hyperagents.arrivals import ARRIVALS, Arrivals, Steps
+from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
 from hyperagents.core.parameters import (
     Parameter,
@@ -30,6 +31,7 @@ _MOST_QUERY = 4000
 EVENT = Parameter(maximum=MOST_EVENTS, whole=True)
 _SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
 _SECOND = "b."
+_WORDS = {"true": True, "false": False, "": None}
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,17 @@ class Side:
         return {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
 
 
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Data, in the place of a side. Its time starts at 0."""
+
+    name: str
+    history: History
+
+    def to_table(self) -> dict[str, Any]:
+        return {"rule": {"kind": self.name}, "arrivals": {"kind": ""}}
+
+
 @dataclass(frozen=True)
 class Lesson:
     name: str
@@ -62,7 +75,7 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Setup:
-    sides: tuple[Side, ...] = (Side(),)
+    sides: tuple[Side | Recording, ...] = (Side(),)
     seed: int = 1
     view: View = field(default_factory=View)
     lesson: Lesson | None = None
@@ -94,9 +107,11 @@ class Setup:
         )
 
     def to_query(self) -> str:
-        pairs: dict[str, Any] = {"lesson": self.lesson.name} if self.lesson else {}
+        pairs: dict[str, Any] = (
+            {"lesson": self.lesson.name} if self.lesson and self.lesson.name else {}
+        )
         for prefix, side in zip(("", _SECOND), self.sides, strict=False):
-            for section, table in side.to_table().items():
+            for section, table in side.to_table().items() if isinstance(side, Side) else ():
                 for key, value in table.items():
                     pairs[f"{prefix}{section}.{key}".removesuffix(".kind")] = value
         return urlencode(
@@ -114,9 +129,12 @@ class Setup:
         setup = Setup() if "rule" in pairs else self
         if "lesson" in pairs:
             setup = lessons[choose("lesson", str(pairs.pop("lesson")), lessons)]
+        sides = list(setup.sides)
         if any(key.partition(".")[0] in _SECTIONS for key in pairs):
-            prefixes = ("", _SECOND) if f"{_SECOND}rule" in pairs else ("",)
-            setup = replace(setup, sides=tuple(_take_side(pairs, prefix) for prefix in prefixes))
+            sides = [_take_side(pairs, "")]
+        if f"{_SECOND}rule" in pairs:
+            sides[1:] = [_take_side(pairs, _SECOND)]
+        setup = replace(setup, sides=tuple(sides))
         check_keys(
             pairs, ("lesson", *_SECTIONS, "seed", "event", *View.parameters()), "the address"
         )
@@ -136,7 +154,7 @@ def shipped_lessons() -> dict[str, Setup]:
 
 
 def open_scenario(path: str | Path, name: str) -> Setup:
-    return Setup.of_scenario(Scenario.load(path), name)
+    return Setup.of_scenario(Scenario.load(path, allow_code=False), name)
 
 
 def _take_side(pairs: dict[str, Any], prefix: str) -> Side:
@@ -154,10 +172,14 @@ def _take_side(pairs: dict[str, Any], prefix: str) -> Side:
 
 
 def spelt(value: Any) -> str:
+    if value is None:
+        return ""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def parsed(text: str) -> Any:
+    if text.strip().casefold() in _WORDS:
+        return _WORDS[text.strip().casefold()]
     for number in (int, float):
         try:
             return number(text)

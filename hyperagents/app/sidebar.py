@@ -9,7 +9,7 @@ import solara
 from hyperagents.app import words
 from hyperagents.app.colours import SIDE_COLOURS
 from hyperagents.app.controls import Button, field, number_box, select, slider, tag, use_watched
-from hyperagents.app.setup import Lesson, Side, parsed, spelt
+from hyperagents.app.setup import Lesson, Recording, Side, parsed, spelt
 from hyperagents.app.stage import Stage
 from hyperagents.arrivals import ARRIVALS, Arrivals, Hawkes
 from hyperagents.core.parameters import Parameter, from_kind
@@ -17,22 +17,9 @@ from hyperagents.core.streams import SEED, as_seed
 from hyperagents.rules import RULES, RohGoh
 
 # The stops of a slider, as far as the parameter allows them
-_STOPS = (
-    0,
-    0.001,
-    0.003,
-    0.01,
-    0.02,
-    0.05,
-    *(n / 20 for n in range(2, 21)),
-    1.1,
-    1.25,
-    1.5,
-    2,
-    3,
-    5,
-    10,
-)
+_TWENTIETHS = [n / 20 for n in range(1, 21)]
+_STOPS = (0, 0.001, 0.003, 0.01, 0.02, *_TWENTIETHS, 1.1, 1.25, 1.5, 2, 3, 5, 10)
+_DURATIONS = (1, 2, 5, 10, 20, 40, 100, 200, 500, 1000, 10_000)
 _FIRST_VALUES = {"hawkes": Hawkes(mu=0.2, K=0.8, beta=1).to_table()}
 
 
@@ -82,12 +69,16 @@ def _lesson(lesson: Lesson) -> Any:
 def _side(stage: Stage, number: int) -> Any:
     sides = stage.setup.sides
     side, place = sides[number], ("Left ", "Right ")[number] if len(sides) > 1 else ""
+    if isinstance(side, Recording):
+        return None
+    lesson = stage.lessons.get(stage.setup.lesson.name) if stage.setup.lesson else None
+    in_lesson = {key for s in (lesson.sides if lesson else ()) for key in s.to_table()["rule"]}
 
     def controls(section: str, kinds: Any) -> list[Any]:
         settings = getattr(side, section)
 
         def put(changed: Any) -> None:
-            changed = replace(stage.setup.sides[number], **{section: changed})
+            changed = replace(side, **{section: changed})
             stage.change(sides=(*sides[:number], changed, *sides[number + 1 :]))
 
         def set_kind(kind: str) -> None:
@@ -99,10 +90,22 @@ def _side(stage: Stage, number: int) -> Any:
 
         label, names = section.capitalize(), {kind: _kind_name(kind) for kind in kinds}
         rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
+        groups: dict[str, list[Any]] = {}
         for name, definition in settings.parameters().items():
             if name != "kind":
                 value = getattr(settings, name)
-                rows.append(_parameter(place, name, definition, value, setter(name)))
+                control = _parameter(place, name, definition, value, setter(name))
+                # An option stays folded away, unless a lesson is about it.
+                is_folded = definition.group and name not in in_lesson
+                (groups.setdefault(definition.group, []) if is_folded else rows).append(control)
+        if groups:
+            chosen = len(settings.to_table()) - 1
+            sections = (
+                tag("div", tag("h3", title), *group, class_="ha-group")
+                for title, group in groups.items()
+            )
+            summary = tag("summary", "Beyond the paper" + f" ({chosen} set)" * bool(chosen))
+            rows.append(tag("details", summary, *sections, class_="ha-fold"))
         return rows
 
     return tag(
@@ -110,6 +113,7 @@ def _side(stage: Stage, number: int) -> Any:
         place and tag("h3", place, style=f"color: {SIDE_COLOURS[number]}"),
         *controls("rule", RULES),
         isinstance(side.rule, RohGoh)
+        and side.rule.is_plain
         and not stage.setup.lesson
         and tag("div", _in_words(side.rule), class_="ha-hint"),
         *controls("arrivals", ARRIVALS),
@@ -122,17 +126,37 @@ def _parameter(
     place: str, name: str, definition: Parameter, value: Any, put: Callable[[Any], None]
 ) -> Any:
     hint = f"{name} is {definition.meaning}."
-    lowest = definition.minimum + 1e-9 * definition.positive
-    stops = sorted({value, *(stop for stop in _STOPS if lowest <= stop <= definition.maximum)})
+    if definition.flag or definition.choices:
+        choices = {choice: choice for choice in definition.choices} or {
+            "True": "on",
+            "False": "off",
+        }
+        controls = [select(place + name, str(value), choices, lambda text: put(parsed(text)))]
+    else:
+        stops = _stops(definition, value)
+        shown = words.number(value).replace(",", "") if isinstance(value, float) else spelt(value)
+        controls = [
+            slider(
+                f"{place}{name} slider",
+                stops.index(value),
+                len(stops) - 1,
+                lambda at: put(stops[at]),
+            ),
+            number_box(place + name, shown, lambda text: put(parsed(text.replace(",", ".")))),
+        ]
     return field(
-        name,
-        slider(
-            f"{place}{name} slider", stops.index(value), len(stops) - 1, lambda at: put(stops[at])
-        ),
-        number_box(place + name, spelt(value), lambda text: put(parsed(text.replace(",", ".")))),
-        hint=hint,
-        class_="ha-parameter",
+        name, *controls, hint=hint, class_="ha-option" if len(name) > 11 else "ha-parameter"
     )
+
+
+def _stops(definition: Parameter, value: float | None) -> list[float | None]:
+    """A parameter that may be left unset has that as its first stop."""
+    is_duration = definition.default is None and definition.positive
+    stops = {s for s in (_DURATIONS if is_duration else _STOPS) if s <= definition.maximum}
+    stops = (stops - {0} if definition.positive else stops) | (
+        {value} if value is not None else set()
+    )
+    return [*[None] * (definition.default is None), *sorted(stops)]
 
 
 def _branching(arrivals: Arrivals) -> Any:
@@ -156,9 +180,11 @@ def _in_words(rule: RohGoh) -> str:
     return f"A newcomer pairs with a node chosen {node}, and {verb} a hyperedge chosen {hyperedge}."
 
 
-def _with_rival(side: Side) -> tuple[Side, Side]:
+def _with_rival(side: Side | Recording) -> tuple[Side | Recording, Side]:
     """Start a comparison with the other letter, where the rule has one."""
+    if isinstance(side, Recording):
+        return side, Side()
     rule = side.rule
     if isinstance(rule, RohGoh):
-        rule = replace(rule, kind=("M" if rule.copies else "C") + rule.kind[1:])
+        rule = replace(rule, kind=("M" if rule.kind[0] == "C" else "C") + rule.kind[1:])
     return side, replace(side, rule=rule)

@@ -85,12 +85,17 @@ class Stage:
             picture.forget()
         self.player.rush(setup.start)
 
+    def announce(self, message: str) -> None:
+        """Show a message now, ahead of slow work."""
+        self.message = message
+        self._tell_watchers()
+
     def change(self, **changes: Any) -> None:
         """Change the settings or the seed, and show the same moment under them."""
         event, was_playing = self.player.event, self.player.is_playing
         setup = replace(self.setup, **changes)
         self.setup, self.player = setup, Player(setup)
-        self.player.rush(event)
+        self.player.seek(event)
         if was_playing and not self.player.is_moving:
             self.player.play()
 
@@ -134,7 +139,7 @@ class Stage:
         player, view, moments = self.player, self.setup.view, self.player.moments
         self.is_large = any(map(is_too_large, moments))
         titles = words.titles([side.to_table() for side in self.setup.sides])
-        shown = (player, view, player.beats, [moment.n_events for moment in moments])
+        shown = (player, view, player.beats, [(m.n_events, len(m.endings.kind)) for m in moments])
         has_changed, self._shown = shown != self._shown, shown
         if has_changed:
             top_degree = max(drawn_part(m).degrees().max(initial=0) for m in moments)

@@ -1,11 +1,14 @@
 """Numbers and names as the page spells them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from hyperagents.core.history import History
+from hyperagents.core.log import NODES
 
 KIND_NAMES = {
     "ba": "BA kernel",
@@ -36,12 +39,28 @@ def listed(names: Sequence[object] | NDArray, most: int = 8) -> str:
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
-def node_names(history: History, nodes: Sequence[int] | NDArray) -> Sequence[object] | NDArray:
-    return nodes
+def date(days: float) -> str:
+    return str(np.datetime64(math.floor(days), "D"))
+
+
+def names(history: History, kind: int, numbers: Sequence[int] | NDArray) -> list[str]:
+    """What the data calls these NODES or HYPEREDGES, cut short."""
+    ids = history.node_ids if kind == NODES else history.hyperedge_ids
+    return [str(number if ids is None else ids[number])[:30] for number in numbers]
+
+
+def listed_names(
+    history: History, kind: int, numbers: Sequence[int] | NDArray, most: int = 8
+) -> str:
+    return listed([*names(history, kind, numbers[:most]), *[""] * (len(numbers) - most)], most)
 
 
 def titles(sides: Sequence[Mapping[str, Mapping[str, Any]]]) -> list[str]:
     """A title for each side's rule and arrivals. It has the parameters in which they differ."""
+
+    def differs(section: str, table: Mapping[str, Any], key: str) -> bool:
+        alike = [side[section] for side in sides if side[section]["kind"] == table["kind"]]
+        return any(other.get(key) != table[key] for other in alike)
 
     def title(side: Mapping[str, Mapping[str, Any]]) -> str:
         parts = [side["rule"]["kind"]]
@@ -50,10 +69,10 @@ def titles(sides: Sequence[Mapping[str, Mapping[str, Any]]]) -> list[str]:
         parts = [KIND_NAMES.get(kind, kind) for kind in parts]
         for section, table in side.items():
             for key, value in table.items():
-                if key != "kind" and any(o[section].get(key, value) != value for o in sides):
+                if differs(section, table, key):
                     parts.append(
                         f"{key} {value if isinstance(value, str | bool) else number(value)}"
                     )
-        return ", ".join(parts)
+        return ", ".join(filter(None, parts[:4]))
 
     return [title(side) for side in sides]

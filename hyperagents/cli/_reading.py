@@ -3,7 +3,7 @@
 import argparse
 import sys
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hyperagents.core.history import History
@@ -28,9 +28,10 @@ _OPTIONS = {
 }
 
 
-def add_read_options(parser: argparse.ArgumentParser) -> None:
+def add_read_options(parser: argparse.ArgumentParser, **about_file: Any) -> None:
     """Add the positional argument `file`, and the options of `ha.read`."""
-    parser.add_argument("file", help="a table, a HIF file, or the three-file format's folder")
+    about_file.setdefault("help", "a table, a HIF file, or the three-file format's folder")
+    parser.add_argument("file", **about_file)
     group = parser.add_argument_group("reading", "Needed only where the file leaves it open.")
     for name, (placeholder, summary) in _OPTIONS.items():
         flag, kind = "--" + name.replace("_", "-"), float if name == "max_gb" else str

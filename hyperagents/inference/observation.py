@@ -64,6 +64,11 @@ def observe(
     data: Data, start: Moment, end: Moment, resolution: float | str | None, rng: Seed
 ) -> Observation:
     whole = data if isinstance(data, History) else history_of_times(data)
+    if whole.endings:
+        raise ValueError(
+            "Things retire or leave in this history, which no likelihood allows for. To fit its "
+            "arrivals alone, pass history.times."
+        )
     is_dated = bool(whole.metadata.get("dated"))
     opens, closes = _window(whole, start, end, is_dated)
     history = replace(whole.at(time=closes), end=closes)

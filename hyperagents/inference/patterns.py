@@ -37,7 +37,7 @@ class _Additions(NamedTuple):
 
 def rules_for(history: History) -> list[str]:
     """The names of the rules that `fit` can fit to the history, the most natural first."""
-    return _takers(_additions(history, 1))
+    return [] if history.endings else _takers(_additions(history, 1))
 
 
 def check_pattern(history: History, first: int, kind: str, fixed: Values) -> None:

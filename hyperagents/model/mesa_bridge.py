@@ -47,6 +47,10 @@ class LazyModel(mesa.Model):
         self._make_agents()
         return super().agent_types
 
+    def remove_all_agents(self) -> None:
+        self._make_agents()
+        super().remove_all_agents()
+
     def register_agent(self, agent: mesa.Agent) -> None:
         super().register_agent(agent)
         # Mesa 3.3 counts ids in a global table, which restarts after pickling and keeps the

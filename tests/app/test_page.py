@@ -175,6 +175,38 @@ def test_a_closed_tab_frees_its_model(open_tab, server):
     pytest.fail("The model's 300 MB are still held.")
 
 
+def test_options_are_folded_away_and_departures_rewind(open_tab, address):
+    tab = open_tab(address + "?event=60")
+    expect(tab.get_by_label("node_lifetime", exact=True)).to_be_hidden()
+    tab.get_by_text("Beyond the paper").click()
+    tab.get_by_label("node_lifetime", exact=True).fill("10")
+    tab.keyboard.press("Enter")
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=10), rng=1)
+    model.grow(events=60)
+    expect(tab.locator(".ha-status")).to_contain_text(f"event 60 · {model.n_nodes} nodes")
+    tab.get_by_label("Timeline").fill("20")
+    alive = model.history.at(event=20).n_nodes
+    expect(tab.locator(".ha-status")).to_contain_text(f"event 20 · {alive} nodes")
+
+
+def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
+    model = ha.GrowthModel(ha.Teams(), ha.Hawkes(1, 0.5, 1), rng=1)
+    model.grow(events=300)
+    model.history.save(tmp_path / "<b>teams.parquet")
+    (tmp_path / "junk.csv").write_text("a,b,c\n1,2,3\n")
+    tab = open_tab(address)
+    tab.get_by_label("Open").set_input_files(tmp_path / "junk.csv")
+    expect(tab.locator(".ha-message")).to_contain_text("junk.csv: ")
+    tab.get_by_label("Open").set_input_files(tmp_path / "<b>teams.parquet")
+    expect(tab.locator(".ha-title")).to_have_text(
+        ["<b>teams.parquet", "Teams, Hawkes"], timeout=90_000
+    )
+    tab.get_by_label("Event", exact=True).fill("100")
+    tab.keyboard.press("Enter")
+    nodes = model.history.at(event=100).n_nodes
+    expect(tab.locator(".ha-status").first).to_contain_text(f"event 100 · {nodes} nodes")
+
+
 def test_downloads_hold_the_run(open_tab, address, tmp_path):
     tab = open_tab(address + "?rule=ba&arrivals=poisson&arrivals.rate=3&seed=8&event=40")
     press(tab, "Download")

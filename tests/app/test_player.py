@@ -11,10 +11,17 @@ from hyperagents.app.player import Player
 from hyperagents.app.setup import Setup, Side, View, open_scenario, shipped_lessons
 from hyperagents.app.stage import Stage
 from hyperagents.core.limits import Stop
-from hyperagents.rules.chances import node_chances
+from hyperagents.core.log import NODES
+from hyperagents.rules.chances import chances
 
 BURSTY = Side(ha.RohGoh("C_PR"), ha.Hawkes(0.2, 0.8, 1))
 STEADY = Side(ha.BAKernel(0.1), ha.Poisson(3))
+
+
+TURBULENT = "C_PP&rule.node_lifetime=5&" + "&".join(
+    f"rule.{name}_probability=0.5"
+    for name in ("copy", "keep", "overlap", "join", "leave", "fuse", "split")
+)
 
 
 def grown(side, **stop):
@@ -85,7 +92,7 @@ def test_narration_names_what_was_chosen_and_its_probability():
 def test_chances_under_ageing_are_the_definitions():
     history = grown(STEADY, events=50)
     expected = naive.attachment_probabilities(history.degrees(), history.times, 99, 0.1, 0.001)
-    assert node_chances(STEADY.rule, history) == pytest.approx(expected)
+    assert chances(STEADY.rule, history, NODES) == pytest.approx(expected)
 
 
 def test_an_exception_in_a_step_pauses_with_a_message():
@@ -118,7 +125,11 @@ def test_replaced_and_closed_runs_are_freed_without_the_garbage_collector():
 
 def test_the_address_round_trips():
     lessons = shipped_lessons()
-    for setup in [*lessons.values(), Setup((BURSTY, STEADY), 2**60, View("chance", speed=0.5))]:
+    for setup in [
+        *lessons.values(),
+        Setup((Side(ha.RohGoh("C_RR", node_step=False, node_lifetime=3)),)),
+        Setup((BURSTY, STEADY), 2**60, View("chance", speed=0.5)),
+    ]:
         assert Setup().with_query(setup.to_query(), lessons) == setup
 
 
@@ -154,11 +165,16 @@ def test_a_bad_lesson_is_refused(tmp_path, extra, message):
         open_scenario(tmp_path / "own.toml", "own")
 
 
-@pytest.mark.parametrize("rule", ["M_PP", "C_PP", "ba", "ba_bip"])
+@pytest.mark.parametrize(
+    "rule", ["M_PP", "C_PP", "ba", "ba_bip", "teams", TURBULENT, "C_PP&rule.node_lifetime=0.3"]
+)
 @pytest.mark.parametrize("colour", ["age", "degree", "chance"])
 def test_every_early_event_can_be_explained_and_drawn(rule, colour):
     stage = Stage(Setup(), {}, f"rule={rule}&colour={colour}")
-    for _ in range(12):
+    for press in range(24):
+        stage.pictures[0]._receive(
+            None, {"type": "select", ("node", "hyperedge")[press % 2]: press // 4}, None
+        )
         stage.action(lambda: stage.player.explain(by_itself=False))()
         assert stage.message == ""
         assert np.isfinite(np.frombuffer(stage.pictures[0].scene["targets"], np.float32)).all()

@@ -36,7 +36,7 @@ function render({ model, el }) {
     const remaining = scene.ease(share) * Math.max(camera.scale, 10) + followScene(share);
     scene.paint(blank(canvas, box), camera, box);
     canvas.frames++;
-    const isMoving = remaining > 0.3 || now - changedAt < REACH_MS;
+    const isMoving = remaining > 0.3 || now - changedAt < (scene.ghosts.length ? GHOST_MS + 50 : REACH_MS);
     lastFrame = isMoving ? now : undefined;
     if (isMoving) request = requestAnimationFrame(frame);
   }

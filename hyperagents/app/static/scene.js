@@ -3,6 +3,7 @@
 const PAIR = 0;
 const FOCUS = "#c2185b";
 const REACH_MS = 550;
+const GHOST_MS = 900;
 
 class Scene {
   constructor(data, before) {
@@ -20,6 +21,7 @@ class Scene {
     this.hubs = new Float32Array(2 * this.kinds.length);
     this.#carryOver(before);
     this.#noteNewMembers(before);
+    this.#noteDepartures(before);
     this.byShade = this.palette.map(() => []);
     this.shades.forEach((shade, node) => this.byShade[shade].push(node));
   }
@@ -55,6 +57,46 @@ class Scene {
     });
   }
 
+  // What has gone lingers for a moment as a ghost: a ring for a node, a dashed line for a membership.
+  #noteDepartures(before) {
+    const since = performance.now();
+    this.ghosts = before?.ghosts.filter((ghost) => since - ghost.since < GHOST_MS) ?? [];
+    if (!before?.unit || !this.showsDepartures || before.kinds.length > 400) return;
+    const ids = new Set(this.ids);
+    const placeOf = new Map(Array.from(this.hyperedgeIds, (id, place) => [id, place]));
+    const idsIn = (scene, place) =>
+      Array.from(scene.members.subarray(scene.starts[place], scene.starts[place + 1]), (node) => scene.ids[node]);
+    const pointOf = (node) => [before.screen[2 * node], before.screen[2 * node + 1]];
+    before.ids.forEach((id, node) => {
+      if (!ids.has(id)) this.ghosts.push({ since, at: pointOf(node), radius: before.radii[node] });
+    });
+    before.hyperedgeIds.forEach((id, place) => {
+      const staying = new Set(placeOf.has(id) ? idsIn(this, placeOf.get(id)) : []);
+      for (const node of before.members.subarray(before.starts[place], before.starts[place + 1])) {
+        const from = [before.hubs[2 * place], before.hubs[2 * place + 1]];
+        if (!staying.has(before.ids[node])) this.ghosts.push({ since, at: pointOf(node), from });
+      }
+    });
+  }
+
+  #paintGhosts(context, box) {
+    context.strokeStyle = FOCUS;
+    context.lineWidth = 0.14 * box.em;
+    for (const { since, at, from, radius } of this.ghosts) {
+      const age = Math.min(1, (performance.now() - since) / GHOST_MS);
+      context.globalAlpha = 1 - age;
+      context.setLineDash(from ? [0.3 * box.em, 0.4 * box.em] : []);
+      if (from) {
+        context.beginPath();
+        context.moveTo(...from);
+        context.lineTo(...at);
+      } else circle(context, ...at, radius + age * box.em);
+      context.stroke();
+    }
+    context.setLineDash([]);
+    context.globalAlpha = 1;
+  }
+
   // Returns how far the furthest node still has to go.
   ease(share) {
     let furthest = 0;
@@ -87,6 +129,7 @@ class Scene {
     else this.#paintSpokes(context);
     this.#paintNodes(context, box);
     if (this.focus) this.#paintFocus(context, box);
+    this.#paintGhosts(context, box);
   }
 
   #placeHubs() {

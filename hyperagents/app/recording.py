@@ -1,0 +1,82 @@
+"""A data file on the page, beside the model that is fitted to it."""
+
+import tempfile
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from hyperagents.app import words
+from hyperagents.app.setup import Lesson, Recording, Setup, Side, View, open_scenario
+from hyperagents.core.history import History
+from hyperagents.core.limits import Stop
+
+MOST_UPLOAD_BYTES = 15_000_000  # the server takes WebSocket messages of up to 16 MiB
+_MOST_UNPACKED_GB = 0.1
+_SECONDS_TO_REPLAY = 120
+
+
+def open_upload(name: str, content: bytes | None) -> Setup:
+    """A scenario or a data file from the browser. No code that it names is ever imported."""
+    from hyperagents.io import ReadWarning, read
+
+    if content is None or len(content) > MOST_UPLOAD_BYTES:
+        raise ValueError(
+            f"The page takes files of up to {MOST_UPLOAD_BYTES / 1e6:g} MB. Open a larger one "
+            "with: hyperagents app FILE"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, Path(name.replace("\\", "/")).name[-100:].strip(". ") or "file")
+        path.write_bytes(content)
+        if path.suffix.casefold() == ".toml":
+            setup = open_scenario(path, path.stem)
+        else:
+            with warnings.catch_warnings(
+                record=True, action="always", category=ReadWarning
+            ) as notes:
+                history = read(path, max_gb=_MOST_UNPACKED_GB)
+            setup = beside_its_fit(history, path.name, [str(note.message) for note in notes or []])
+    # Only this tab knows the file, so its address can't name it.
+    return replace(setup, lesson=setup.lesson and replace(setup.lesson, name=""))
+
+
+def beside_its_fit(history: History, name: str, notes: list[str] | None = None) -> Setup:
+    from hyperagents.inference.fitting import fit
+    from hyperagents.inference.patterns import rules_for
+
+    since = f" Time counts days since {words.date(history.start)}." * bool(
+        history.metadata.get("dated")
+    )
+    text = [
+        f"{words.counted(history.n_events, 'event')}, replayed on the left.{since}",
+        *(notes or []),
+    ]
+    fitted: tuple[Side, ...] = ()
+    try:
+        rules = rules_for(history)
+        if not rules:
+            raise ValueError("No rule takes this data. hyperagents fit says why.")
+        result = fit(history, rules[0])
+        history, fitted = result.history, (Side(result.rule, result.arrivals),)  # type: ignore[arg-type]
+        text.append(
+            "On the right grows the model that fits them best. hyperagents fit gives intervals, "
+            "checks and caveats."
+            + " Tied times are spread within their resolution." * bool(result.resolution)
+            + " The fit did not converge." * (not result.converged)
+        )
+    except ValueError as error:
+        text.append(f"There is no fitted model. {error}")
+    start, endings = history.start, history.endings
+    from_zero = replace(
+        history,
+        event_times=history.event_times - start,
+        endings=endings._replace(time=endings.time - start),
+        end=history.end - start,
+        metadata={},
+    )
+    speed = min(max(round(history.n_events / _SECONDS_TO_REPLAY), 2), 10_000)
+    return Setup(
+        (Recording(name, from_zero), *fitted),
+        view=View(speed=speed),
+        lesson=Lesson("data", name, "\n\n".join(text)),
+        stop=Stop(until=from_zero.end),
+    )

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+
+import hyperagents as ha
+
+RULES = ["M_PP", "C_PP", "C_RR", ha.BAKernel(delta=1), ha.BipartiteBAKernel(0.1), ha.Teams()]
+
+
+def anyone(event):
+    if (node := event.choose_node(preferential=True)) is not None:
+        event.add_hyperedge([node, event.newcomer])
+
+
+def grown(rule, events=30, seed=1, **options):
+    model = ha.GrowthModel(rule, rng=seed, **options)
+    model.grow(events=events)
+    return model
+
+
+@pytest.mark.parametrize("rule", [*RULES, ha.CustomRule(add=[anyone])], ids=str)
+def test_a_removed_node_is_gone_and_never_chosen(rule):
+    model = grown(rule)
+    before, hub = model.history, max(model.nodes, key=lambda node: node.degree)
+    model.grow(until=30.5)
+    hub.remove()
+    hub.remove()
+    assert (hub.retired, hub.degree) == (30.5, 0)
+    assert hub not in model.agents
+    assert len(model.nodes) == model.n_nodes == before.n_nodes - 1
+    model.grow(events=500)
+    history = model.history
+    assert history.at(event=30) == before
+    assert history.at(time=30.5).n_nodes == before.n_nodes - 1
+    assert history.incidences().query(f"node == {hub.index}")["ended"].unique().tolist() == [30.5]
+    assert model.nodes.get("degree") == history.degrees().tolist()
+    assert ("node", hub.index) not in history.to_networkx()
+    assert ("node", int(history.nodes_after[-1]) - 1) in history.to_networkx()
+    with pytest.raises(ValueError, match="has retired"):
+        model.node(hub.index)
+
+
+def test_an_emptied_hyperedge_retires_and_a_lonely_node_stays():
+    model = ha.GrowthModel(start=[[0, 1], [2], [3]])
+    model.node(2).remove()
+    model.hyperedge(2).remove()
+    assert model.hyperedges.get("index") == [0]
+    assert model.nodes.get(["index", "degree"]) == [[0, 1], [1, 1], [3, 0]]
+    with pytest.warns(ha.SnapshotWarning):
+        assert model.history.to_hypernetx().isolated_nodes == [3]
+
+
+@pytest.mark.parametrize("rule", RULES, ids=str)
+def test_growth_recovers_after_everyone_is_removed(rule):
+    model = grown(rule)
+    model.remove_all_agents()
+    assert model.n_nodes == model.n_hyperedges == len(model.agents) == 0
+    model.grow(events=50)
+    assert model.history.degrees().max() > 1
+
+
+class Mayfly(ha.NodeAgent):
+    def step(self):
+        if self.age >= 5:
+            self.remove()
+
+    def on_retire(self):
+        self.model.farewells.append((self.index, self.retired))
+
+
+def test_agents_remove_themselves():
+    model = ha.GrowthModel("C_PP", node_class=Mayfly)
+    model.farewells = []
+    model.grow(events=20)
+    assert sorted(model.farewells) == [(0, 5), *((n, n + 4) for n in range(1, 17))]
+    assert model.history.events()["nodes"].tolist()[5:] == [5] * 16
+
+
+def test_removal_in_a_step_waits_for_the_event():
+    def replace_oldest(event):
+        next(iter(event.model.nodes)).remove()
+        if event.number == 9:
+            raise KeyError
+
+    model = ha.GrowthModel(ha.CustomRule("M_RR", add=[replace_oldest]))
+    with pytest.raises(KeyError):
+        model.grow(events=10)
+    assert model.nodes.get("index") == [8, 9]
+    assert model.history.endings.event.tolist() == sorted(model.history.endings.event)
+
+
+def test_a_history_with_departures_can_grow_on():
+    past = grown(ha.RohGoh("C_PP", node_lifetime=30), 200).history
+    model = grown("C_PP", 200, start=past)
+    assert model.history.at(time=past.end) == past
+    assert model.nodes.get("degree") == model.history.degrees().tolist()
+    assert model.n_nodes == past.n_nodes + 200
+
+
+def test_default_agents_that_came_and_went_are_never_made():
+    model = grown(ha.RohGoh("M_PP", node_lifetime=10), 5000)
+    assert (
+        max(model.agents.get("unique_id"))
+        == len(model.agents)
+        == model.n_nodes + model.n_hyperedges
+    )
+
+
+@pytest.mark.parametrize(
+    "rule", ["M_PR", ha.CustomRule(add=[anyone]), ha.BAKernel(delta=1e-9)], ids=str
+)
+def test_fitness_multiplies_the_chance_from_the_next_event_on(rule):
+    chosen = np.zeros(4)
+    for seed in range(1200):
+        model = ha.GrowthModel(rule, rng=seed, start=[[0, 1], [0, 2], [0, 3]])
+        model.node(1).fitness, model.node(2).fitness = 6, 0
+        model.step()
+        history = model.history
+        paired = history.node_of[history.hyperedge_of >= 3]
+        chosen[paired[paired < 4]] += 1
+    assert chosen[2] == 0
+    assert chosen / 1200 == pytest.approx([0.3, 0.6, 0, 0.1], abs=0.04)
+
+
+def test_a_hyperedges_fitness_steers_too():
+    model = grown("M_RR", 5)
+    model.hyperedge(2).fitness = 1e9
+    before = model.hyperedge(2).size
+    model.grow(events=100)
+    assert model.hyperedge(2).size == before + 100
+    assert (model.hyperedge(2).fitness, model.hyperedge(3).fitness) == (1e9, 1)
+
+
+def test_agents_show_the_fitness_that_was_drawn_without_changing_it():
+    rule = ha.RohGoh("M_PP", node_fitness="exponential")
+    model = ha.GrowthModel(rule, rng=1)
+    for _ in range(3):
+        fitness = model.nodes.get("fitness")
+        model.grow(events=1000)
+    assert model.history == grown(rule, 3000).history
+    assert np.mean(fitness) == pytest.approx(1, abs=0.07)
+    assert np.corrcoef(fitness, model.history.degrees()[: len(fitness)])[0, 1] > 0.2
+
+
+def test_a_history_with_departures_is_not_fitted():
+    model = grown("ba", 200)
+    model.node(3).remove()
+    assert ha.rules_for(model.history) == []
+    with pytest.raises(ValueError, match="retire or leave"):
+        ha.fit(model.history, "ba")
+
+
+def test_bad_fitness():
+    with pytest.raises(ValueError, match="fitness = -1"):
+        grown("M_PP").node(0).fitness = -1
+    with pytest.raises(ValueError, match="never chooses a hyperedge"):
+        grown("ba").hyperedge(0).fitness = 2
