@@ -24,16 +24,17 @@ GREY, SLATE = "#9aa4b1", "#3d4754"
 SIDE_COLOURS = ("#6a3d9a", "#00836a")
 
 # By kind of hyperedge
-PAIR, MERGED, COPY, GROUP = range(4)
-KIND_COLOURS = ("#7d8794", BLUE, VERMILION, GREEN)
+PAIR, MERGED, COPY, GROUP, SINGLE = range(5)
+KIND_COLOURS = ("#7d8794", BLUE, VERMILION, GREEN, GREY)
 # Outlines that cross are told apart by tint: cool ones for merging, warm ones for copying.
 KIND_TINTS = (
     (),
     (BLUE, "#00a0b0", "#5b4bc4", "#3fa3ec", "#123f7a"),
     (VERMILION, "#d99a00", "#c2272d", "#8c4a12", "#f0783c"),
     (GREEN, "#6a9a1f", "#00695c", "#2bb5a0", "#8a8a00"),
+    (GREY,),
 )
-KIND_LABELS = ("pair", "merged into", "copy", "group")
+KIND_LABELS = ("pair", "merged into", "copy", "group", "one member")
 
 # Dark to bright, stopping short of a yellow that a projector loses
 _RAMP = [to_hex(colour) for colour in colormaps["viridis"](np.linspace(0, 0.72, 16))]
@@ -83,8 +84,7 @@ def hyperedge_kinds(history: History, skeleton: Skeleton, sizes: Integers) -> In
     table = history.metadata.get("rule", {})
     copies = table.get("copy_probability", table.get("kind", "").startswith("C_"))
     whole = COPY if copies and not table.get("split_probability") else GROUP
-    # A hyperedge that has shrunk to two is drawn as the pair that it is.
-    return np.where(sizes == 2, PAIR, np.where(skeleton.has_grown, MERGED, whole))
+    return np.select([sizes == 1, sizes == 2, skeleton.has_grown], [SINGLE, PAIR, MERGED], whole)
 
 
 def key(shape: str, colour: str, label: str) -> dict[str, Any]:

@@ -142,15 +142,26 @@ def _change(history: History, hyperedge: int, verb: str, nodes: np.ndarray) -> s
 def _departures(history: History) -> Beat:
     endings, is_now = history.endings, history.endings.event == history.n_events
     rows = endings.item[is_now & (endings.kind == INCIDENCES)]
-    left = np.unique(history.hyperedge_of[rows]).tolist()
     leavers, homes = history.node_of[rows], history.hyperedge_of[rows]
-    text = " ".join(_change(history, h, "loses", leavers[homes == h]) for h in left[:3])
+    joiners, gainers = (
+        c[history.incidences_after[-2] :] for c in (history.node_of, history.hyperedge_of)
+    )
+    sentences, involved = [], []
+    for hyperedge in np.unique(homes)[:3].tolist():
+        left = leavers[homes == hyperedge]
+        sentence = _change(history, hyperedge, "loses", left)
+        # Those who leave in a fusion or a split are the last to join something in this event.
+        went_to = gainers[np.isin(joiners, left) & (gainers != hyperedge)][-1:].tolist()
+        if went_to and np.isin(left, history.node_of[history.hyperedge_of == went_to[0]]).all():
+            sentence += (
+                f" They are now in hyperedge {words.names(history, HYPEREDGES, went_to)[0]}."
+            )
+        sentences.append(sentence)
+        involved += [hyperedge, *went_to]
     if retired := _retirements(history, is_now):
-        text += f" Retired: {retired}."
-    joined = history.hyperedge_of[history.incidences_after[-2] :]
-    gained = joined[np.isin(history.node_of[history.incidences_after[-2] :], leavers)]
-    focus = Focus(dict.fromkeys(leavers[:8].tolist(), ""), (*left, *gained.tolist()))
-    return Beat("Who leaves", text, len(history.node_of), focus)
+        sentences.append(f"Retired: {retired}.")
+    focus = Focus(dict.fromkeys(leavers[:8].tolist(), ""), tuple(involved))
+    return Beat("Leaving, fusing and splitting", " ".join(sentences), len(history.node_of), focus)
 
 
 def _retirements(history: History, among: np.ndarray) -> str:

@@ -269,7 +269,7 @@ class Scene {
       [context.strokeStyle, context.lineWidth] = ["#fff", 1.2];
       context.stroke();
     }
-    if (radius > 7 && this.names) {
+    if (this.names && radius > Math.max(7, 3.6 * this.names[node].length)) {
       const fill = context.fillStyle;
       [context.textAlign, context.textBaseline] = ["center", "middle"];
       [context.font, context.fillStyle] = [font(Math.min(1.25 * radius, 0.36 * this.unit), 600), "#fff"];
@@ -288,6 +288,7 @@ class Scene {
       context.fillStyle = this.palette[this.shades[node]];
       this.#paintNode(context, node);
     }
+    const taken = [];
     for (const [node, text] of tags) {
       const [x, y] = [this.screen[2 * node], this.screen[2 * node + 1]];
       const ring = this.radii[node] + 0.25 * box.em;
@@ -298,7 +299,14 @@ class Scene {
       [context.font, context.textAlign, context.textBaseline] = [font(box.em, 700), "center", "middle"];
       [context.strokeStyle, context.fillStyle, context.lineWidth] = ["#fff", FOCUS, 0.3 * box.em];
       const half = context.measureText(text).width / 2 + 2;
-      const place = [Math.max(half, Math.min(x, box.width - half)), y - ring - 0.7 * box.em];
+      const middle = Math.max(half, Math.min(x, box.width - half));
+      const isFree = (top) =>
+        top > 0.6 * box.em &&
+        taken.every(([a, b, reach]) => Math.abs(a - middle) > half + reach || Math.abs(b - top) > box.em);
+      const above = y - ring - 0.7 * box.em;
+      const below = y + ring + 0.8 * box.em;
+      const place = [middle, [above, below, below + 1.1 * box.em].find(isFree) ?? above];
+      taken.push([...place, half]);
       context.strokeText(text, ...place);
       context.fillText(text, ...place);
     }
