@@ -85,7 +85,7 @@ class Player:
         self.clock = 0.0
         self.furthest = 0  # the latest event of the first run that has been shown
         self.is_playing = False
-        self._rushing_to, self._leaders = 0, self.runs
+        self._rushing_to, self._leaders = 0, 0
         self._beats: list[list[Beat]] = []
         self._beat = 0
         self._beat_due = math.inf  # seconds until an explanation goes on by itself
@@ -142,12 +142,12 @@ class Player:
         self.pause()
         self.clock = self.runs[0].time_of(max(0, min(event, self.furthest)))
         if event > self.furthest:
-            self.rush(event, self.runs[:1])
+            self.rush(event, leaders=1)
 
-    def rush(self, event: int = FAST_FORWARD, leaders: list[Run] | None = None) -> None:
-        """Go on until any of the leaders has that many events, over several ticks if need be."""
+    def rush(self, event: int = FAST_FORWARD, leaders: int = 2) -> None:
+        """Go on until any of the first `leaders` runs has that many events, over several ticks if need be."""
         self.pause()
-        self._rushing_to, self._leaders = min(event, MOST_EVENTS), leaders or self.runs
+        self._rushing_to, self._leaders = min(event, MOST_EVENTS), leaders
         self.tick(0)
 
     def explain(self, *, by_itself: bool) -> None:
@@ -175,12 +175,12 @@ class Player:
                 self.explain(by_itself=True)
 
     def _rush_on(self) -> None:
-        before, time = self.clock, math.inf
-        for run in self._leaders:
+        before, time, leaders = self.clock, math.inf, self.runs[: self._leaders]
+        for run in leaders:
             last_event = min(self._rushing_to, run.events_by(before) + _EVENTS_A_TICK)
             time = run.reach(time, last_event)
         self._advance(max(time, before), _EVENTS_A_TICK)
-        has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in self._leaders)
+        has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in leaders)
         if has_arrived or self.clock == before:
             self.pause()
 
