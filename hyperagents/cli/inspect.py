@@ -49,6 +49,7 @@ def _origin(history: "History") -> Iterator[tuple[str, str]]:
 def _contents(history: "History") -> Iterator[tuple[str, str]]:
     import numpy as np
 
+    from hyperagents.core.log import NODES
     from hyperagents.io.times import written_times
 
     times = history.times
@@ -62,9 +63,18 @@ def _contents(history: "History") -> Iterator[tuple[str, str]]:
         )
     else:
         yield "events", "0: there are no times, so all is in the starting hypergraph"
-    yield "nodes", _describe(history.nodes(), "isolated")
-    yield "hyperedges", _describe(history.hyperedges(), "empty")
+    living = history.living()
+    yield "nodes", _describe(living.nodes(), "isolated")
+    yield "hyperedges", _describe(living.hyperedges(), "empty")
     yield "incidences", f"{history.n_incidences:,}"
+    if history.endings:
+        nodes, hyperedges, incidences = np.bincount(history.endings.kind, minlength=4)[NODES:]
+        first, last = written_times(history.endings.time[[0, -1]], history)
+        yield (
+            "departed",
+            f"nodes {nodes:,}, hyperedges {hyperedges:,}, incidences {incidences:,}, from {first} "
+            f"to {last}; the lines above count the living",
+        )
 
 
 def _describe(table: "pd.DataFrame", word_for_zero: str) -> str:

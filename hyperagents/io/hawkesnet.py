@@ -68,6 +68,11 @@ def read_two_tables(
 
 def two_tables(history: History) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The links and the nodes, with roles unless the history is a graph."""
+    if history.endings:
+        raise ValueError(
+            "hawkesNet's tables can't say that something has retired or left. Save one file, "
+            "without nodes=, or save history.living()."
+        )
     nodes, hyperedges, incidences = history.nodes(), history.hyperedges(), history.incidences()
     born = hyperedges["born"].to_numpy()
     node_table = pd.DataFrame({"id": nodes["node"], "time": nodes["born"]})

@@ -1,10 +1,11 @@
 """What our HIF and Parquet files say about themselves, under the key `hyperagents`."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
 from hyperagents.core.history import History
 from hyperagents.io.records import Records
@@ -12,12 +13,27 @@ from hyperagents.io.records import Records
 KEY = "hyperagents"
 FORMAT_VERSION = 1
 
+Id = str | int | float  # HIF's schema counts 2.0 as an integer
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+
+
+class Departed(msgspec.Struct, kw_only=True, gc=False):
+    """A node, an edge or, with both ids, an incidence that HIF's own lists leave out."""
+
+    edge: Id | UnsetType = UNSET
+    node: Id | UnsetType = UNSET
+    place: _Count  # in its list, were the departed still there
+    event: _Count  # of its birth
+    ended: float
+    ended_event: _Count
+
 
 class Header(msgspec.Struct, omit_defaults=True):
     format_version: int
     end: float
     metadata: dict[str, Any]
     event_times: list[float] = []  # HIF only: an event that adds nothing has no other place
+    departed: list[Departed] = []  # HIF only: in the order of ending
     json_ids: list[str] = []  # Parquet only: the columns whose ids are written as JSON
 
 

@@ -1,4 +1,7 @@
-"""The Hypergraph Interchange Format (Coll et al. 2025), which keeps times in attributes."""
+"""The Hypergraph Interchange Format (Coll et al. 2025), which keeps times in attributes.
+
+HIF can't say that something has ended. So its lists hold the living, and our metadata the departed.
+"""
 
 import json
 from pathlib import Path
@@ -8,13 +11,15 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from hyperagents.core.history import History, Labels
+from hyperagents.core.history import History, Labels, events_of
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.core.parameters import show
 from hyperagents.core.tables import Integers
 from hyperagents.io.column import Column, to_arrow
+from hyperagents.io.departures import DEPARTED_NOTE, Departures
 from hyperagents.io.files import read_text
 from hyperagents.io.groups import group_events
-from hyperagents.io.header import KEY, Header, header_text, parse_header, restore
+from hyperagents.io.header import KEY, Departed, Header, Id, header_text, parse_header, restore
 from hyperagents.io.names import candidates
 from hyperagents.io.options import WITHOUT_TIMES, Options, option
 from hyperagents.io.records import (
@@ -32,7 +37,6 @@ from hyperagents.io.records import (
 from hyperagents.io.times import parse_times, written_times
 
 MOST_NESTING = 100
-Id = str | int | float  # the schema counts 2.0 as an integer
 
 
 class _Item(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True, gc=False):
@@ -70,11 +74,17 @@ def hif_bytes(history: History) -> bytes:
     joins = history.incidences()
     joins["is_later"] = joins["event"] > edges["event"].to_numpy()[history.hyperedge_of]
 
+    extras: dict[str, Any] = {"event_times": history.event_times}
+    if history.endings:
+        extras["departed"] = _departed(history, nodes["node"].tolist(), edges["hyperedge"].tolist())
+        nodes, edges = nodes.iloc[history.alive(NODES)], edges.iloc[history.alive(HYPEREDGES)]
+        joins = joins.iloc[history.alive(INCIDENCES)]
+
     def rows(table: Any, *names: str) -> Any:
         return zip(*(table[name].tolist() for name in names), strict=True)
 
     document = _Document(
-        metadata={KEY: msgspec.Raw(header_text(history, event_times=history.event_times))},
+        metadata={KEY: msgspec.Raw(header_text(history, **extras))},
         nodes=[_Node(id_, attrs=attrs[event]) for id_, event in rows(nodes, "node", "event")],
         edges=[_Edge(id_, attrs=attrs[event]) for id_, event in rows(edges, "hyperedge", "event")],
         incidences=[
@@ -88,6 +98,10 @@ def hif_bytes(history: History) -> bytes:
 def read_hif(path: Path, options: Options) -> Records:
     source = path.name
     document = _parse(source, read_text(path, options))
+    saved, header, departures = document.metadata.get(KEY), None, None
+    if options.timed and KEY in document.metadata and "time" not in options.named:
+        header = parse_header(source, saved)
+        departures = _put_back(source, document, header.departed) if header.departed else None
     mentioned_nodes = [item.node for item in document.nodes] + [i.node for i in document.incidences]
     mentioned_edges = [item.edge for item in document.edges] + [i.edge for i in document.incidences]
     nodes, node_ids = _number(source, mentioned_nodes)
@@ -101,16 +115,70 @@ def read_hif(path: Path, options: Options) -> Records:
     )
     records = Records(rows, None, None, node_ids, edge_ids, notes=_set_aside(document))
     records.metadata = {"layout": "HIF", "hif": document.metadata}
-    if options.timed and KEY in document.metadata and "time" not in options.named:
-        header = parse_header(source, document.metadata[KEY])
+    if header is not None:
+        records.departures = departures
         _add_saved_events(source, records, document, header)
         return restore(source, records, header)
+    if isinstance(saved, dict) and saved.get("departed"):
+        records.notes.append(DEPARTED_NOTE)
     if options.timed and (key := _time_key(source, document, options)):
         _add_times(source, records, document, key, options)
     of_nodes = {key for node in document.nodes for key in node.attrs}
     if options.timed and candidates("time", of_nodes, options.named):
         records.notes.append("The nodes' own times are set aside: only edges and incidences count.")
     return records
+
+
+def _departed(history: History, nodes: list[Id], edges: list[Id]) -> list[dict[str, Any]]:
+    """The fields of `Departed` for each ending."""
+    members = zip(history.hyperedge_of.tolist(), history.node_of.tolist(), strict=True)
+    ids = {
+        NODES: [{"node": node} for node in nodes],
+        HYPEREDGES: [{"edge": edge} for edge in edges],
+        INCIDENCES: [{"edge": edges[edge], "node": nodes[node]} for edge, node in members],
+    }
+    totals = (history.nodes_after, history.hyperedges_after, history.incidences_after)
+    born = {kind: events_of(total).tolist() for kind, total in zip(ids, totals, strict=True)}
+    return [
+        ids[kind][item]
+        | {"place": item, "event": born[kind][item], "ended": time, "ended_event": event}
+        for kind, item, time, event in zip(*(c.tolist() for c in history.endings), strict=True)
+    ]
+
+
+def _put_back(source: str, document: _Document, departed: list[Departed]) -> Departures:
+    """Return the departed to their places in the document's lists, whose items become the rows."""
+    places, times, events = (
+        np.array([getattr(gone, name) for gone in departed])
+        for name in ("place", "ended", "ended_event")
+    )
+    has_node = np.array([gone.node is not UNSET for gone in departed])
+    has_edge = np.array([gone.edge is not UNSET for gone in departed])
+    departures = Departures(source, places.copy(), times, events)
+    departures.refuse(~(has_node | has_edge), "names neither a node nor an edge.")
+    first_row = 0
+    lists: tuple[list[Any], ...] = (document.nodes, document.edges, document.incidences)
+    for items, is_ours in zip(lists, (~has_edge, ~has_node, has_node & has_edge), strict=True):
+        turns = np.flatnonzero(is_ours)
+        total = len(items) + len(turns)
+        departures.refuse(is_ours & (places >= total), "has a place beyond the end of its list.")
+        is_taken = np.isin(places, np.flatnonzero(np.bincount(places[turns]) > 1))
+        departures.refuse(is_ours & is_taken, "shares its place with another.")
+        returning = {departed[turn].place: _item(departed[turn]) for turn in turns.tolist()}
+        living = iter(items)
+        items[:] = [returning.get(place) or next(living) for place in range(total)]
+        departures.row[turns] += first_row
+        first_row += total
+    return departures
+
+
+def _item(gone: Departed) -> _Item:
+    edge: Any = gone.edge
+    node: Any = gone.node
+    attrs = {"event": gone.event}
+    if edge is UNSET:
+        return _Node(node, attrs=attrs)
+    return _Edge(edge, attrs=attrs) if node is UNSET else _Incidence(edge, node, attrs=attrs)
 
 
 def _parse(source: str, text: str) -> _Document:

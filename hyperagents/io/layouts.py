@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from hyperagents.core.parameters import show
 from hyperagents.io.column import Column
+from hyperagents.io.departures import DEPARTED_NOTE
 from hyperagents.io.groups import read_groups, read_members
 from hyperagents.io.hawkesnet import read_two_tables
-from hyperagents.io.log_table import LOG_COLUMNS, read_log_table
+from hyperagents.io.log_table import is_log_table, read_log_table, without_departed
 from hyperagents.io.names import ROLES, candidates, words_of
 from hyperagents.io.options import WITHOUT_TIMES, Options, option
 from hyperagents.io.pairs import read_pairs, read_parents
@@ -28,8 +29,9 @@ _WEIGHTS = ("weight", "weights")
 def read_table(table: Table, nodes: Table | None, options: Options) -> Records:
     """Read a table in the layout that its columns and the options show."""
     is_as_saved = not (options.named or options.layout or nodes) and options.timed
-    if is_as_saved and sorted(map(str.casefold, table.names)) == sorted(LOG_COLUMNS):
+    if is_as_saved and is_log_table(table):
         return read_log_table(table, options)
+    all_rows, table = len(table.frame), without_departed(table)
     if "time" not in options.named:
         table = table.with_clock_times()
     for role, name in options.named.items():
@@ -64,7 +66,7 @@ def read_table(table: Table, nodes: Table | None, options: Options) -> Records:
         records = bare_events(times, columns["time"].rows)
     unused = [name for name in table.names if name not in names.values()]
     records.metadata |= {"layout": layout, "columns": names, "unused_columns": unused}
-    records.notes += _set_aside(names, unused)
+    records.notes += _set_aside(names, unused) + [DEPARTED_NOTE] * (len(table.frame) < all_rows)
     return records
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hyperagents.core.history import History, Labels
 from hyperagents.core.tables import Floats, Ids, Integers
+from hyperagents.io.departures import Departures, with_departures
 
 NONE = -1  # in place of a node or a hyperedge
 START = -1  # in place of an event: the starting hypergraph
@@ -40,6 +41,8 @@ class Records:
         Nodes and hyperedges are born where the rows of the earliest event first mention them.
     times, source_rows
         By event. Tied events stay in this order. With no times, all is in the starting hypergraph.
+    departures
+        The rows that have ended, if any have. Only then may a node join a hyperedge again.
     notes
         What was set aside or merged, which the user must be told.
     """
@@ -53,6 +56,7 @@ class Records:
     end: float | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    departures: Departures | None = None
 
 
 def bare_events(times: Times | None, source_rows: Integers) -> Records:
@@ -103,7 +107,7 @@ def assemble(records: Records) -> History:
     hyperedge, hyperedges, hyperedge_births = _by_birth(records.rows.hyperedge[order])
     incidences = np.flatnonzero((node != NONE) & (hyperedge != NONE))
     repeated = _repeated((hyperedge * len(nodes) + node)[incidences])
-    if repeated.any():
+    if repeated.any() and records.departures is None:
         records.notes.append(f"Repeated incidences ({repeated.sum():,}) are merged with the first.")
         incidences = incidences[~repeated]
 
@@ -113,7 +117,7 @@ def assemble(records: Records) -> History:
     event_times = np.r_[start, times[by_time]]
     source_rows = records.source_rows
     dated = {"dated": True} if records.times is not None and records.times.dated else {}
-    return History(
+    history = History(
         event_times,
         totals(event[node_births]),
         totals(event[hyperedge_births]),
@@ -126,6 +130,10 @@ def assemble(records: Records) -> History:
         hyperedge_ids=_ids(records.hyperedge_ids, hyperedges),
         source_rows=None if source_rows is None else np.r_[0, source_rows[by_time]],
     )
+    if records.departures is None:
+        return history
+    moved = records.departures._replace(row=np.argsort(order)[records.departures.row])
+    return with_departures(history, moved, hyperedge, node)
 
 
 def _repeated(keys: Integers) -> NDArray[np.bool_]:

@@ -37,10 +37,9 @@ def save(
         nodes = Path(nodes).expanduser()
         if {suffix, suffix_of(nodes)} != {".csv"} or path.resolve() == nodes.resolve():
             raise ValueError("hawkesNet's tables need two different .csv files.")
+        tables = two_tables(history)
         with _draft(path) as link_file, _draft(nodes) as node_file:
-            _write_tables(
-                history, dict(zip((link_file, node_file), two_tables(history), strict=True))
-            )
+            _write_tables(history, dict(zip((link_file, node_file), tables, strict=True)))
     elif suffix == ".csv":
         with _draft(path) as file:
             _write_tables(history, {file: log_table(history)})
@@ -64,7 +63,9 @@ def _write_tables(history: History, tables: dict[Path, pd.DataFrame]) -> None:
                     "CSV can't hold an empty id or a NUL, or tell 1 from '1'. Use HIF or Parquet."
                 )
     for file, table in tables.items():
-        write_csv(table.assign(time=written_times(table["time"].to_numpy(), history)), file)
+        times = (table[name].dropna() for name in ("time", "ended") if name in table)
+        written = {t.name: pd.Series(written_times(t.to_numpy(), history), t.index) for t in times}
+        write_csv(table.assign(**written), file)
 
 
 @contextmanager
