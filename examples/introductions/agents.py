@@ -1,0 +1,7 @@
+"""People who count the introductions that they make."""
+
+import hyperagents as ha
+
+
+class Person(ha.NodeAgent):
+    introductions = 0
