@@ -1,6 +1,5 @@
 """A growth as a film for slides: the hypergraph beside its distribution of degrees."""
 
-import tempfile
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from hyperagents.analysis import plots
 from hyperagents.analysis.distributions import distribution
 from hyperagents.analysis.layout import Layout
 from hyperagents.analysis.theory import LimitLaw
+from hyperagents.core.files import replacing
 from hyperagents.core.history import History
 from hyperagents.core.parameters import Parameter, choose
 from hyperagents.core.tables import Floats, Integers
@@ -57,14 +57,11 @@ def animate(
         )
     scene, writer = _Scene(history, theory, title), animation.writers[_WRITERS[suffix]]
     film = writer(fps=FRAMES_A_SECOND)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, f"film{suffix}")  # a writer that is interrupted still ends its file
-        with film.saving(scene.figure, draft, dpi=_PIXELS_AN_INCH[suffix]):
-            for event in frame_events(history.n_events, round(seconds * FRAMES_A_SECOND)):
-                scene.show(history.at(event=event))
-                film.grab_frame()
-        draft.replace(path)
+    # A writer that is interrupted still ends its file.
+    with replacing(path) as draft, film.saving(scene.figure, draft, dpi=_PIXELS_AN_INCH[suffix]):
+        for event in frame_events(history.n_events, round(seconds * FRAMES_A_SECOND)):
+            scene.show(history.at(event=event))
+            film.grab_frame()
 
 
 def frame_events(events: int, frames: int) -> Integers:
@@ -92,14 +89,18 @@ class _Scene:
         self._nodes = ax.scatter([], [], zorder=3, edgecolors="white", linewidths=0.4)
         self._layout, self._positions = Layout(), np.zeros((0, 2))
         self._centre, self._radius = np.zeros(2), 2.0
-        self._newest = (0, 0)  # the nodes that the latest frame with any added
+        # The nodes of the latest frame, and those that the latest frame with any added
+        self._shown = self._newest = np.zeros(0, np.int64)
         self._add_degrees(whole, theory)
 
     def show(self, moment: History) -> None:
-        target, known = self._layout.update(moment), len(self._positions)
-        if len(target) > known:
-            self._newest = known, len(target)
-        self._positions = np.vstack([(self._positions + target[:known]) / 2, target[known:]])
+        target, before = self._layout.update(moment).copy(), self._shown
+        self._shown = self._layout.skeleton.nodes
+        is_known = np.isin(self._shown, before)
+        if not is_known.all():
+            self._newest = self._shown[~is_known]
+        target[is_known] = (target[is_known] + self._positions[np.isin(before, self._shown)]) / 2
+        self._positions = target
         degrees = moment.degrees()
         if len(target):
             self._show_nodes(degrees)
@@ -133,7 +134,7 @@ class _Scene:
         (x, y), radius = self._centre, self._radius
         self._ax.set(xlim=(x - radius, x + radius), ylim=(y - radius, y + radius))
         colours = np.full(len(positions), "#1b2430")
-        colours[slice(*self._newest)] = plots.VERMILION
+        colours[np.isin(self._shown, self._newest)] = plots.VERMILION
         self._nodes.set(offsets=positions, facecolors=colours)
         self._nodes.set_sizes(min(40, 120 / len(positions) ** 0.5) * (1 + degrees) ** 0.7)
 

@@ -12,6 +12,7 @@ import pandas as pd
 import tomli_w
 
 from hyperagents.analysis.report import Report
+from hyperagents.core.files import replacing
 from hyperagents.inference import account, figures
 from hyperagents.inference.checks import Checks
 from hyperagents.inference.power_law import PowerLawFit, fit_power_law
@@ -27,7 +28,8 @@ def save(fit: Fit, checks: Checks, folder: Path, title: str) -> None:
     texts = (_report(fit, checks, tail, title, scenario).to_html(), record + "\n", scenario)
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in zip(FILES, texts, strict=True):
-        (folder / name).write_text(text, encoding="utf-8", errors="replace")
+        with replacing(folder / name) as path:
+            path.write_text(text, encoding="utf-8", errors="replace")
 
 
 def check_unused(folder: Path, names: Iterable[str] = FILES) -> None:

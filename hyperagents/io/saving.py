@@ -1,14 +1,12 @@
 """`save`, which writes a History in the format that a suffix names."""
 
 import gzip
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from hyperagents.core.files import replacing
 from hyperagents.core.history import History
 from hyperagents.io.files import HIF_SUFFIXES, PARQUET_SUFFIXES, is_gzipped, suffix_of
 from hyperagents.io.hawkesnet import two_tables
@@ -38,17 +36,17 @@ def save(
         if {suffix, suffix_of(nodes)} != {".csv"} or path.resolve() == nodes.resolve():
             raise ValueError("hawkesNet's tables need two different .csv files.")
         tables = two_tables(history)
-        with _draft(path) as link_file, _draft(nodes) as node_file:
+        with replacing(path) as link_file, replacing(nodes) as node_file:
             _write_tables(history, dict(zip((link_file, node_file), tables, strict=True)))
     elif suffix == ".csv":
-        with _draft(path) as file:
+        with replacing(path) as file:
             _write_tables(history, {file: log_table(history)})
     elif suffix in HIF_SUFFIXES:
-        with _draft(path) as file:
+        with replacing(path) as file:
             content = hif_bytes(history)
             file.write_bytes(gzip.compress(content, 6) if is_gzipped(path) else content)
     elif suffix in PARQUET_SUFFIXES and not is_gzipped(path):
-        with _draft(path) as file:
+        with replacing(path) as file:
             write_parquet(history, file)
     else:
         raise ValueError(f"{path.name}: End the name with .hif.json, .parquet or .csv.")
@@ -66,12 +64,3 @@ def _write_tables(history: History, tables: dict[Path, pd.DataFrame]) -> None:
         times = (table[name].dropna() for name in ("time", "ended") if name in table)
         written = {t.name: pd.Series(written_times(t.to_numpy(), history), t.index) for t in times}
         write_csv(table.assign(**written), file)
-
-
-@contextmanager
-def _draft(path: Path) -> Iterator[Path]:
-    """A file of the same name to write, which takes the place of `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
-        yield Path(folder, path.name)
-        Path(folder, path.name).replace(path)

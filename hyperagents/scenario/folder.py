@@ -1,7 +1,6 @@
 """A folder of results: whose it is, and writing into it without leaving half a file."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from hyperagents.core.files import replacing
 from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.store import Store, open_store
 from hyperagents.version import __version__
@@ -54,20 +54,6 @@ def record_of(scenario: Scenario) -> Record:
         "code": scenario.code.digests,
         "scenario": scenario.plain,
     }
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a scratch file that takes the place of `path` once it is whole."""
-    path.parent.mkdir(exist_ok=True)
-    partial = path.with_name(f".partial.{path.name}")
-    try:
-        yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _remove(folder: Path, patterns: list[str]) -> None:

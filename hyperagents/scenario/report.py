@@ -9,11 +9,12 @@ import pandas as pd
 import tomli_w
 
 from hyperagents.analysis.report import Report
+from hyperagents.core.files import replacing
 from hyperagents.scenario import figures, trends
 from hyperagents.scenario.drawing import Drawing
 from hyperagents.scenario.exponents import compare_exponents, draw_exponents
 from hyperagents.scenario.figures import Panel
-from hyperagents.scenario.folder import FIGURE_FORMATS, record_of, replacing
+from hyperagents.scenario.folder import FIGURE_FORMATS, record_of
 from hyperagents.scenario.point import label
 from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.tables import Tables

@@ -10,9 +10,10 @@ import loky
 import pandas as pd
 from tqdm.auto import tqdm
 
+from hyperagents.core.files import replacing
 from hyperagents.core.parameters import Parameter
 from hyperagents.scenario.dispatch import dispatch
-from hyperagents.scenario.folder import TABLES, claim, replacing
+from hyperagents.scenario.folder import TABLES, claim
 from hyperagents.scenario.point import label
 from hyperagents.scenario.run import Job, Run
 from hyperagents.scenario.scenario import Scenario

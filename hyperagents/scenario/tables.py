@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hyperagents.core.files import replacing
 from hyperagents.io.spreadsheet import write_csv
-from hyperagents.scenario.folder import TABLES, replacing
+from hyperagents.scenario.folder import TABLES
 from hyperagents.scenario.measuring import Row
 from hyperagents.scenario.point import Point
 from hyperagents.scenario.run import Outcome

@@ -21,6 +21,15 @@ def test_a_film_of_a_scenario_fills_up(tmp_path):
     assert [path.name for path in film.parent.iterdir()] == ["growth.gif"]
 
 
+def test_a_film_shows_only_the_living(tmp_path):
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=4), rng=1)
+    model.grow(events=300)
+    ha.animate(model.history, tmp_path / "a.gif", seconds=0.6)
+    with Image.open(tmp_path / "a.gif") as image:
+        ink = [(picture_of_the_hypergraph(f) < 200).sum() for f in ImageSequence.Iterator(image)]
+    assert 0 < ink[-1] < 10 * ink[0]
+
+
 def test_a_film_of_a_saved_history(tmp_path, capsys):
     model = ha.GrowthModel("C_PR", rng=1)
     model.grow(events=50)
