@@ -57,8 +57,7 @@ class Simulation(Run):
     def __init__(self, side: Side, seed: int) -> None:
         self._model = GrowthModel(side.rule, side.arrivals, rng=seed, budget=_BUDGET)
         super().__init__(self._model.history)
-        # A Mesa model refers to itself, so its arrays would wait for a rare full collection.
-        weakref.finalize(self, self._model.__dict__.clear)
+        weakref.finalize(self, self._model.discard)
 
     @property
     def mean_rate(self) -> float:
@@ -145,7 +144,7 @@ class Player:
             self.rush(event, leaders=1)
 
     def rush(self, event: int = FAST_FORWARD, leaders: int = 2) -> None:
-        """Go on until any of the first `leaders` runs has that many events, over several ticks if need be."""
+        """Go on, over several ticks, until one of the first `leaders` runs has that many events."""
         self.pause()
         self._rushing_to, self._leaders = min(event, MOST_EVENTS), leaders
         self.tick(0)

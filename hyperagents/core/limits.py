@@ -14,6 +14,10 @@ class BudgetError(ValueError):
     """A run would pass its `Budget`. What has grown so far is intact and can grow on."""
 
 
+class MemoryBudgetError(BudgetError):
+    """It is the memory that would run out."""
+
+
 @dataclass(frozen=True)
 class Stop(Settings):
     """The end of a run: a number of events, a model time, or whichever of both comes first."""
@@ -70,7 +74,7 @@ class Budget(Settings):
 
     def check_memory(self, needed_bytes: float, purpose: str) -> None:
         if needed_bytes > self.memory_bytes:
-            raise BudgetError(
+            raise MemoryBudgetError(
                 f"{purpose} would take {needed_bytes / 1e9:,.3g} GB, over the memory budget of "
                 f"{self.memory_bytes / 1e9:.3g} GB. Ask for fewer events, or raise "
                 "budget.memory_gb."

@@ -15,6 +15,8 @@ Floats: TypeAlias = NDArray[np.float64]
 # and a tuple of tables a list of them.
 Lengths: TypeAlias = Mapping[str, Any]
 
+_COPIED_AT_ONCE = 1 << 23
+
 
 class Capacity(NamedTuple):
     events: int
@@ -33,7 +35,10 @@ def resized(table: Any, lengths: int | Lengths | list[Lengths]) -> Any:
     if len(table) == lengths:
         return table
     array = np.zeros(lengths, table.dtype)
-    array[: len(table)] = table[:lengths]
+    kept = table[:lengths]
+    for start in range(0, len(kept), _COPIED_AT_ONCE):  # in pieces, so that Ctrl-C is heard
+        piece = kept[start : start + _COPIED_AT_ONCE]
+        array[start : start + len(piece)] = piece
     return array
 
 

@@ -13,6 +13,7 @@ from hyperagents.core.log import ENDINGS, EVENTS, NODES, Log, latest_change, log
 from hyperagents.core.tables import Capacity, Lengths, bytes_for, resized
 from hyperagents.core.weights import fitness_of, set_fitness
 from hyperagents.model.interrupts import interrupts_held
+from hyperagents.model.memory import before_allocating
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
 from hyperagents.rules.mechanism import has_room
@@ -151,6 +152,7 @@ class Engine:
         for factor in (1.25, 1.03, 1.0):
             if self._total_bytes(capacity) > self.budget.memory_bytes:
                 capacity = self._enlarged(needed, factor, 1.0)
+        before_allocating(self, self._bytes_for(capacity))
         self._lay_out(capacity, self.state, self._has_departures)
 
     def _steer(self, state: Any, has_departures: bool) -> None:

@@ -136,6 +136,10 @@ class GrowthModel(LazyModel):
             if counted != self.n_events and not self.scheduler.is_running:
                 self._count_step()
 
+    def discard(self) -> None:
+        """Free the model's memory now. Histories taken from it stay valid; the model doesn't."""
+        self.__dict__.clear()
+
     def on_event(self) -> None:
         """Called after each event and its agents' hooks. For subclasses to fill."""
 

@@ -61,6 +61,10 @@ class Scheduler:
             end = min(last_event, engine.last_event_by(stop.last_time))
             if pause_every:
                 end = min(end, (engine.events // pause_every + 1) * pause_every)
+            # Enlarging arrays and compiling are slow, and Ctrl-C can stop them here.
+            engine.make_room_for_event()
+            if self._is_compiled:
+                engine.load_loop()
             self._interruptibly(self._run_stretch, end)
             yield
         if stop.until is None or (engine.events == last_event and stop.events is not None):
@@ -81,8 +85,6 @@ class Scheduler:
             if self._population.is_awake:
                 self._population.afford(stop.events)
             self._engine.expect(stop.events)
-        if self._is_compiled:
-            self._engine.load_loop()  # here Ctrl-C can still stop a compilation
 
     def _run_stretch(self, last_event: int) -> None:
         engine = self._engine

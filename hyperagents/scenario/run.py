@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hyperagents.core.history import History
-from hyperagents.core.limits import BudgetError, Stop
+from hyperagents.core.limits import BudgetError, MemoryBudgetError, Stop
 from hyperagents.core.streams import replicate_seed
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.scenario.measuring import Row, Tallies, measure, read_attribute
@@ -84,7 +84,7 @@ class Job:
         try:
             return self._run(point, run.replicate)
         except BudgetError as error:
-            is_crowded = point is not run.point and "memory budget" in str(error)
+            is_crowded = point is not run.point and isinstance(error, MemoryBudgetError)
             return None if is_crowded else self.failure(run, f"BudgetError: {error}")
         except (Exception, SystemExit) as error:
             return self.failure(run, f"{type(error).__name__}: {error}", traceback.format_exc())
@@ -97,8 +97,7 @@ class Job:
                 point.key, replicate, seed, None, None, *self._observe(model, point, replicate)
             )
         finally:
-            # A model refers to itself, so its arrays would pile up until Python looks for cycles.
-            model.__dict__.clear()
+            model.discard()
 
     def _observe(
         self, model: GrowthModel, point: Point, replicate: int

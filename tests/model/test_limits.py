@@ -1,6 +1,8 @@
+import gc
 import math
 import signal
 import threading
+import weakref
 
 import pytest
 
@@ -102,6 +104,19 @@ def test_agents_count_towards_memory():
     with pytest.raises(ha.BudgetError, match="agents"):
         model.grow(until=50_000)
     assert len(model.nodes) == model.n_nodes
+
+
+def test_dropped_models_dont_pile_up():
+    arrays = []
+    gc.disable()
+    try:
+        for _ in range(30):
+            model = ha.GrowthModel()
+            model.grow(events=10**6)
+            arrays.append(weakref.ref(model.engine.log.node_of))
+    finally:
+        gc.enable()
+    assert sum(array() is not None for array in arrays) < 15
 
 
 class Stepper(ha.NodeAgent):

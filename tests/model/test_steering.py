@@ -17,7 +17,7 @@ def grown(rule, events=30, seed=1, **options):
     return model
 
 
-@pytest.mark.parametrize("rule", [*RULES, ha.CustomRule(add=[anyone])], ids=str)
+@pytest.mark.parametrize("rule", [*RULES, ha.CustomRule(add=[anyone])])
 def test_a_removed_node_is_gone_and_never_chosen(rule):
     model = grown(rule)
     before, hub = model.history, max(model.nodes, key=lambda node: node.degree)
@@ -49,7 +49,7 @@ def test_an_emptied_hyperedge_retires_and_a_lonely_node_stays():
         assert model.history.to_hypernetx().isolated_nodes == [3]
 
 
-@pytest.mark.parametrize("rule", RULES, ids=str)
+@pytest.mark.parametrize("rule", RULES)
 def test_growth_recovers_after_everyone_is_removed(rule):
     model = grown(rule)
     model.remove_all_agents()
@@ -105,9 +105,7 @@ def test_default_agents_that_came_and_went_are_never_made():
     )
 
 
-@pytest.mark.parametrize(
-    "rule", ["M_PR", ha.CustomRule(add=[anyone]), ha.BAKernel(delta=1e-9)], ids=str
-)
+@pytest.mark.parametrize("rule", ["M_PR", ha.CustomRule(add=[anyone]), ha.BAKernel(delta=1e-9)])
 def test_fitness_multiplies_the_chance_from_the_next_event_on(rule):
     chosen = np.zeros(4)
     for seed in range(1200):
