@@ -11,7 +11,10 @@ from scipy import sparse
 from hyperagents.analysis.snapshots import incidence_matrix
 from hyperagents.core.history import History
 from hyperagents.core.jit import compiled, jitable
+from hyperagents.core.log import NODES
 from hyperagents.core.tables import Floats, Ids, Integers
+
+_AGE_CLASSES = 20
 
 
 def burstiness(history: History) -> dict[str, float]:
@@ -43,9 +46,21 @@ def components(history: History) -> dict[str, float]:
 
 
 def correlation(history: History) -> dict[str, float]:
-    """Pearson's correlation, over incidences, of the node's degree and the hyperedge's size."""
-    degrees, sizes = _at_incidences(incidence_matrix(history))
-    return {"degree_size_correlation": _correlation(degrees, sizes)}
+    """Pearson's correlation, over incidences, of the node's degree and the hyperedge's size.
+
+    `correlation_at_like_age` is what remains within classes of nodes of like age. The classes
+    follow birth order, 20 of them for each factor of ten.
+    """
+    matrix = incidence_matrix(history)
+    degrees, sizes = _at_incidences(matrix)
+    classes = (_AGE_CLASSES * np.log10(history.alive(NODES) + 1)).astype(np.int32)
+    classes = np.repeat(classes, np.diff(matrix.indptr))
+    members = np.maximum(np.bincount(classes), 1)
+    within = [x - (np.bincount(classes, x) / members)[classes] for x in (degrees, sizes)]
+    return {
+        "degree_size_correlation": _correlation(degrees, sizes),
+        "correlation_at_like_age": _correlation(*within),
+    }
 
 
 def overlap(history: History) -> dict[str, float]:

@@ -101,7 +101,8 @@ def draw_beginnings(panels: list[Panel], scenario: Scenario) -> Iterator[Drawing
         yield Drawing("arrivals", "Arrivals", caption, figure)
     early = {key: _while_small(history) for key, history in histories.items()}
     likeness = [
-        (p.point.swept.get("rule.kind"), early[p.point.key].node_of.tobytes()) for p in panels
+        (p.point.swept.get("rule.kind"), early[p.point.key].living().node_of.tobytes())
+        for p in panels
     ]
     shown = merged(panels, likeness, scenario)
     figure, axes = grid(len(shown))

@@ -26,7 +26,7 @@ _TOTALS = (
     "incidences",
     "mean_degree",
 )
-_UNASKED = ("events", "max_degree", "max_size", "mean_size")
+_UNASKED = ("max_degree", "max_size", "mean_size")
 
 
 def telling_measures(table: pd.DataFrame, scenario: Scenario) -> list[str]:
@@ -40,7 +40,9 @@ def telling_measures(table: pd.DataFrame, scenario: Scenario) -> list[str]:
         and numbers[name].notna().any()
     ]
     is_open_ended = any(point.stop.until is not None for point in scenario.points)
-    counts = numbers[list(_UNASKED if is_open_ended else _UNASKED[1:])]
+    has_departures = any(point.rule.has_departures for point in scenario.points)
+    totals = ["events"] * is_open_ended + ["nodes", "hyperedges"] * has_departures
+    counts = numbers[[*totals, *_UNASKED]]
     groups = table["replicate"] if table["replicate"].duplicated().any() else np.zeros(len(table))
     telling = counts.columns[counts.groupby(groups).nunique().max() > 1]
     return [*asked, *telling][:_MOST_MEASURES] or ["max_degree", "max_size"]

@@ -47,6 +47,23 @@ def test_correlation_agrees_with_hypernetx(rule):
     assert measures.correlation(history)["degree_size_correlation"] == pytest.approx(expected)
 
 
+def test_correlations_of_m_rr_are_those_of_theory():
+    model = ha.GrowthModel("M_RR", rng=1)
+    model.grow(events=200_000)
+    like_age = -1 / 3 / (1.518 * 19 / 6) ** 0.5
+    assert list(measures.correlation(model.history).values()) == pytest.approx(
+        [5 / 32, like_age], abs=0.006
+    )
+
+
+@pytest.mark.parametrize("measure", [measures.components, measures.correlation, measures.overlap])
+def test_measures_cover_the_living(measure):
+    model = ha.GrowthModel(ha.RohGoh("C_PP", hyperedge_lifetime=60, leave_probability=0.5), rng=1)
+    model.grow(events=200)
+    assert measure(model.history) == measure(model.history.living())
+    assert model.n_hyperedges < 200
+
+
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_overlap_agrees_with_networkx_and_with_all_pairs(rule):
     history = grown(rule)
