@@ -248,11 +248,11 @@ def test_solara_runs_app_py(open_tab, tmp_path):
 
 
 def test_the_components_work_in_solaraviz(open_tab, tmp_path):
-    command = ("solara", "run", "examples/rumour/app.py", "--no-check-version")
+    command = ("solara", "run", "examples/contagion/app.py", "--no-check-version")
     with serving(tmp_path / "log", *command) as (url, _):
         tab = open_tab(url)
-        expect(tab.locator(".ha-legend")).to_contain_text("not informed")
+        expect(tab.locator(".ha-legend")).to_contain_text("not infected")
         tab.get_by_role("button", name="Step").click()
-        expect_event(tab, 1)
+        expect_event(tab, 5)
         expect(tab.locator(".ha-charts canvas")).to_have_count(4)
         tab.close()
