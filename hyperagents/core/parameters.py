@@ -15,6 +15,7 @@ import numpy as np
 # Products of a few numbers within these bounds neither overflow nor underflow.
 SMALLEST, LARGEST = 1e-100, 1e100
 REQUIRED: Any = object()
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -162,9 +163,11 @@ def suggest(value: Any, choices: Collection[str]) -> str:
         matcher = difflib.SequenceMatcher(a=typed, b=choice.casefold())
         return matcher.ratio(), matcher.find_longest_match().size
 
-    nearest = max(choices, key=likeness)
-    guess = f"Did you mean {nearest!r}? " if likeness(nearest)[0] >= 0.5 else ""
-    return f"{guess}Choose from: {', '.join(choices)}."
+    nearest = sorted(choices, key=likeness, reverse=True)[:_MOST_LISTED]
+    guess = f"Did you mean {nearest[0]!r}? " if likeness(nearest[0])[0] >= 0.5 else ""
+    listed = ", ".join(choice for choice in choices if choice in nearest)
+    more = f" and {len(choices) - len(nearest)} more" * (len(choices) > len(nearest))
+    return f"{guess}Choose from: {listed}{more}."
 
 
 def show(value: Any) -> str:
