@@ -47,6 +47,11 @@ class LazyModel(mesa.Model):
         self._make_agents()
         return super().agent_types
 
+    def _agents_of_type(self, agent_class: type) -> AgentSet:
+        """Mesa's own set for a class, made ahead of its first agent. A second set would be slow."""
+        empty = type(super().agents)([], random=self.random)
+        return super().agents_by_type.setdefault(agent_class, empty)
+
     def remove_all_agents(self) -> None:
         self._make_agents()
         super().remove_all_agents()

@@ -32,13 +32,13 @@ AGENT_BYTES = 450  # with Mesa's registers and the index of incidences
 class Roster:
     """The agents of all nodes, or of all hyperedges."""
 
-    def __init__(self, model: mesa.Model, key: str, agent_class: type, base: type) -> None:
+    def __init__(self, model: "GrowthModel", key: str, agent_class: type, base: type) -> None:
         if not (isinstance(agent_class, type) and issubclass(agent_class, base)):
             raise ValueError(f"{key} = {show(agent_class)} is not a subclass of {base.__name__}.")
         self.agent_class: Any = agent_class
         self.is_users = agent_class is not base
         self.by_index: list[Any] = []  # None for those that have retired
-        self.all = AgentSet([], random=model.random)
+        self.all = model._agents_of_type(agent_class)
 
     def select(self, indices: Iterable[int]) -> AgentSet:
         return AgentSet([self.by_index[index] for index in indices], random=self.all.random)
@@ -126,7 +126,6 @@ class Population:
             )
         (roster, time), self._expected = self._expected, None
         roster.by_index.append(agent)
-        roster.all.add(agent)
         return len(roster.by_index) - 1, time
 
     def afford(self, events: int) -> None:
@@ -175,7 +174,6 @@ class Population:
         agent, roster.by_index[index] = roster.by_index[index], None
         if agent is not None:
             agent.retired = time
-            roster.all.discard(agent)
             mesa.Agent.remove(agent)
             self._hooks.append((agent.on_retire,))
 
@@ -197,7 +195,6 @@ class Population:
 
     def _cut(self, roster: Roster, total: int) -> None:
         for agent in roster.by_index[total:]:
-            roster.all.discard(agent)
             if hasattr(agent, "model"):
                 mesa.Agent.remove(agent)
         del roster.by_index[total:]
