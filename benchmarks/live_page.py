@@ -83,7 +83,10 @@ def ours(browser, url):
         print(f"{rule} from {event:,} nodes: {moving}Pause within {max(pauses):.2f} s (worst of 5)")
         tab.goto("about:blank")
 
-    tabs = [open_page(context, f"{url}?seed={seed}&speed=2") for seed in range(10)]
+    context.close()
+    # Each has a window of its own, as in a class. Chromium paints a covered one once a second.
+    windows = [browser.new_context(viewport=SCREEN) for _ in range(10)]
+    tabs = [open_page(window, f"{url}?seed={n}&speed=2") for n, window in enumerate(windows)]
     for tab in tabs:
         play(tab)
     frames, events = zip(*rates(tabs), strict=True)
@@ -91,7 +94,8 @@ def ours(browser, url):
         f"Ten tabs painting at once, 2 events a second: {min(frames):.0f} to {max(frames):.0f} "
         f"frames and {min(events):.1f} to {max(events):.1f} events a second"
     )
-    context.close()
+    for window in windows:
+        window.close()
 
 
 def stock(browser, url, seconds=40):

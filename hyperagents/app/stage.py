@@ -20,7 +20,8 @@ from hyperagents.app.scene import drawn_part, is_too_large
 from hyperagents.app.setup import Setup
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 2000, 10_000)
-_LONGEST_TICK = 0.5  # seconds; a hidden tab gets no ticks, and must not leap when it is back
+# In seconds. A covered window gets a frame a second. A hidden tab gets none, and must not leap.
+_LONGEST_TICK = 1.5
 
 _log = logging.getLogger(__name__)
 
