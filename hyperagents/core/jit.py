@@ -2,11 +2,13 @@
 
 import functools
 import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.experimental import structref
 from numba.extending import register_jitable
 from numpy.random import Generator
@@ -79,6 +81,24 @@ def _source_digest() -> str:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     holding_compiled_code = (s for s in sources if b"hyperagents.core.jit" in s)
     return hashlib.sha256(b"".join(holding_compiled_code)).hexdigest()[:12]
+
+
+class _CompilationNotice(event.Listener):
+    """Tells someone at a terminal, once, why the first run pauses."""
+
+    has_told = False
+
+    def on_start(self, started: Any) -> None:
+        is_ours = str(started.data["dispatcher"].py_func.__module__).startswith("hyperagents.")
+        if is_ours and not self.has_told and sys.stderr and sys.stderr.isatty():
+            self.has_told = True
+            print("hyperagents: compiling, which happens once on each machine", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())
 
 
 @structref.register
