@@ -42,11 +42,13 @@ class HypergraphAgent(mesa.Agent):
     @property
     def fitness(self) -> float:
         """The factor on its chance of being chosen. Set it to steer growth from the next event."""
-        return self.model.engine.fitness(self._kind, self.index)
+        return self.model.population.fitness(self._kind, self.index)
 
     @fitness.setter
     def fitness(self, fitness: float) -> None:
-        self.model.engine.set_fitness(self._kind, self.index, _FITNESS.check("fitness", fitness))
+        self.model.population.set_fitness(
+            self._kind, self.index, _FITNESS.check("fitness", fitness)
+        )
 
     @property
     def neighbours(self) -> AgentSet:

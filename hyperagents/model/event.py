@@ -133,7 +133,7 @@ class Event:
 
         def weight(agent: HypergraphAgent) -> float:
             count = population.adjacency.count(kind, agent.index)
-            return agent.fitness * (count if preferential else 1)
+            return engine.fitness(kind, agent.index) * (count if preferential else 1)
 
         return self.choose(filter(None, roster.by_index), weight)
 

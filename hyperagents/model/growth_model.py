@@ -1,6 +1,5 @@
 """The model that users make."""
 
-from array import array
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,10 +14,11 @@ from hyperagents.core.parameters import Parameter, choose, from_kind, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.model.agents import HyperedgeAgent, NodeAgent
 from hyperagents.model.engine import Engine
-from hyperagents.model.mesa_bridge import LazyModel, filled_collector
+from hyperagents.model.mesa_bridge import LazyModel
 from hyperagents.model.population import Population
 from hyperagents.model.scheduler import Scheduler
 from hyperagents.model.start import SignedStop, Start, as_history, continued
+from hyperagents.model.totals import StepTotals
 from hyperagents.rules import RULES, Rule
 from hyperagents.version import __version__
 
@@ -102,8 +102,7 @@ class GrowthModel(LazyModel):
         self._collects = any(reporters)
         self._collector = mesa.DataCollector(*reporters) if self._collects else None
         self._next_collection = 0
-        self._events_by_step = array("i", [self.n_events])
-        self._totals_collector: tuple[int, Any] = (0, None)
+        self._totals = StepTotals(self.engine)
 
     def step(self) -> None:
         """Run one event."""
@@ -145,7 +144,7 @@ class GrowthModel(LazyModel):
 
     def step_agents(self) -> None:
         """Called every `step_interval` of model time. It steps all agents in random order."""
-        self.agents.shuffle_do("step")
+        self.agents.shuffle_do(_step_unless_retired)
 
     @property
     def history(self) -> History:
@@ -221,12 +220,7 @@ class GrowthModel(LazyModel):
         """
         if self._collects:
             self._ensure_begun()
-        if self._collector is not None:
-            return self._collector
-        if self._totals_collector[0] != len(self._events_by_step):
-            totals = self.history.events().iloc[self._events_by_step.tolist()]
-            self._totals_collector = len(totals), filled_collector(totals)
-        return self._totals_collector[1]
+        return self._totals.collector() if self._collector is None else self._collector
 
     @datacollector.setter
     def datacollector(self, collector: mesa.DataCollector) -> None:
@@ -242,7 +236,7 @@ class GrowthModel(LazyModel):
 
     def _end_step(self) -> None:
         if self._collector is None:
-            self._events_by_step.append(self.engine.events)
+            self._totals.note()
         else:
             self._collect_if_due()
 
@@ -260,6 +254,12 @@ class GrowthModel(LazyModel):
 
     def _defines(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(GrowthModel, method)
+
+
+def _step_unless_retired(agent: mesa.Agent) -> None:
+    # Mesa would step one that another has just removed, if anything still refers to it.
+    if getattr(agent, "retired", None) is None:
+        agent.step()
 
 
 def _checked(budget: Budget) -> Budget:

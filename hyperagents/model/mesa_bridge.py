@@ -4,7 +4,6 @@ from abc import abstractmethod
 from typing import Any
 
 import mesa
-import pandas as pd
 from mesa.agent import AgentSet
 
 
@@ -96,11 +95,11 @@ class LazyModel(mesa.Model):
         return vars(self) | {"_is_stepping": False, "_only_counting": False}
 
 
-def filled_collector(rows: pd.DataFrame) -> mesa.DataCollector:
+def filled_collector(columns: dict[str, list[Any]], steps: int) -> mesa.DataCollector:
     """A DataCollector that holds a row for each step from 0, as `batch_run` reads it."""
-    collector: Any = mesa.DataCollector(model_reporters={name: name for name in rows})
-    collector.model_vars = rows.to_dict("list")
-    collector._collection_steps = list(range(len(rows)))
+    collector: Any = mesa.DataCollector(model_reporters={name: name for name in columns})
+    collector.model_vars = columns
+    collector._collection_steps = list(range(steps))
     return collector
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import mesa
+import numpy as np
 from mesa.agent import AgentSet
 
-from hyperagents.core.living import Pool
+from hyperagents.core.living import Living, Pool
 from hyperagents.core.log import (
     ENDINGS,
     HYPEREDGES,
@@ -62,7 +63,10 @@ class Population:
         self.is_awake = self.is_event_open = False
         self.has_users_class = self.nodes.is_users or self.hyperedges.is_users
         self._next_event = 0  # the first whose agents may not exist yet
-        self._next_ending = 0
+        # Those who left before a given start are never made, whatever their class.
+        self._next_ending = engine.log.endings.counts.item(ENDINGS)
+        self._given_events = engine.events
+        self._new_fitness: dict[tuple[int, int], float] = {}  # set while an event was open
         self._doomed: list[tuple[int, int]] = []  # removed while an event was incomplete
         self._expected: tuple[Roster, float] | None = None
         self._hooks: deque[tuple[Any, ...]] = deque()
@@ -84,8 +88,12 @@ class Population:
             return
         self._is_catching_up = True
         try:
+            while self._new_fitness and not self.is_event_open:
+                (kind, index), fitness = self._new_fitness.popitem()
+                self._engine.set_fitness(kind, index, fitness)
             self._make_committed()
-            if self._doomed or self._next_ending < self._engine.log.endings.counts.item(ENDINGS):
+            has_doomed = self._doomed and not self.is_event_open
+            if has_doomed or self._next_ending < self._engine.log.endings.counts.item(ENDINGS):
                 self._retire()
             while self._hooks:
                 hook, *arguments = self._hooks.popleft()
@@ -95,6 +103,15 @@ class Population:
 
     def roster(self, kind: int) -> Roster:
         return self.nodes if kind == NODES else self.hyperedges
+
+    def fitness(self, kind: int, index: int) -> float:
+        return self._new_fitness.get((kind, index), self._engine.fitness(kind, index))
+
+    def set_fitness(self, kind: int, index: int, fitness: float) -> None:
+        if self.is_event_open:
+            self._new_fitness[kind, index] = fitness
+        else:
+            self._engine.set_fitness(kind, index, fitness)
 
     def remove(self, kind: int, index: int) -> None:
         self._doomed.append((kind, index))
@@ -114,6 +131,7 @@ class Population:
     def drop_newborns(self) -> None:
         log = self._engine.log
         self._doomed.clear()
+        self._new_fitness.clear()
         self._cut(self.nodes, old_nodes(log))
         self._cut(self.hyperedges, old_hyperedges(log))
 
@@ -142,7 +160,8 @@ class Population:
         log, last_event = self._engine.log, self._engine.events
         # Default agents that have come and gone unseen are never made.
         living = None
-        if not self.has_users_class and log.endings.counts.item(ENDINGS):
+        is_unseen = not self.has_users_class or self._next_event <= self._given_events
+        if is_unseen and log.endings.counts.item(ENDINGS):
             living = self.adjacency.living
         while self._next_event <= last_event:
             event = self._next_event
@@ -151,7 +170,7 @@ class Population:
             total = log.hyperedges_after.item(event)
             self._make(self.hyperedges, total, time, living and living.hyperedges)
             if self.has_users_class:
-                self._hooks.extend(self._hooks_of(event))
+                self._hooks.extend(self._hooks_of(event, living))
             self._next_event += 1
 
     def _retire(self) -> None:
@@ -199,18 +218,22 @@ class Population:
                 mesa.Agent.remove(agent)
         del roster.by_index[total:]
 
-    def _hooks_of(self, event: int) -> list[tuple[Any, ...]]:
+    def _hooks_of(self, event: int, living: Living | None) -> list[tuple[Any, ...]]:
         log, nodes, hyperedges = self._engine.log, self.nodes.by_index, self.hyperedges.by_index
 
         def added(totals: Any) -> slice:
             return slice(totals[event - 1] if event else 0, totals[event])
 
         newborns = nodes[added(log.nodes_after)] + hyperedges[added(log.hyperedges_after)]
-        hooks: list[tuple[Any, ...]] = [(agent.on_birth,) for agent in newborns]
-        rows = added(log.incidences_after)
+        hooks: list[tuple[Any, ...]] = [(agent.on_birth,) for agent in newborns if agent]
+        rows = np.arange(*added(log.incidences_after).indices(len(log.node_of)))
+        if living:
+            rows = rows[living.incidences.place[rows] != NOTHING]
         for h, n in zip(log.hyperedge_of[rows].tolist(), log.node_of[rows].tolist(), strict=True):
             hooks += (nodes[n].on_join, hyperedges[h]), (hyperedges[h].on_join, nodes[n])
         return hooks
 
     def __getstate__(self) -> dict[str, Any]:
+        if self.is_event_open:
+            raise ValueError("A model can't be copied within a growth step. Use on_event.")
         return vars(self) | {"_is_catching_up": False}

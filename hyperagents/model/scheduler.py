@@ -41,6 +41,7 @@ class Scheduler:
         self.needs_agents = not self._is_compiled or self._population.has_users_class
         self._is_watched = self.needs_agents or has_hook or step_interval is not None
         self._has_lifetimes = model.rule.has_departures
+        self._announced = self._engine.events
         self._agent_steps = 0
         if self._interval:
             self._agent_steps = int(self._engine.clock * self._interval[1] // self._interval[0])
@@ -110,6 +111,7 @@ class Scheduler:
     def _run_watched_event(self) -> None:
         if self.needs_agents:
             self._population.wake()  # also finishes the hooks that an exception cut short
+        self._announce_event()
         time = self._engine.next_time()
         self._step_agents(time, False)
         if self._interrupted:
@@ -120,8 +122,13 @@ class Scheduler:
             self._run_compiled(self._engine.events + 1)
         else:
             self._apply_in_python(time)
-        self._model.on_event()
+        self._announce_event()
         self._step_agents(time, True)
+
+    def _announce_event(self) -> None:
+        if self._announced < self._engine.events:
+            self._announced = self._engine.events
+            self._model.on_event()
 
     def _apply_in_python(self, time: float) -> None:
         self._population.check_budget()

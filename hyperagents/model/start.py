@@ -1,6 +1,6 @@
 """Growth that starts from a given history or hypergraph."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -55,7 +55,8 @@ def continued(start: History, grown: History) -> History:
 
 def _of_hypergraph(hypergraph: Any) -> History:
     hypergraph = getattr(hypergraph, "incidence_dict", hypergraph)  # as HyperNetX has it
-    is_named = isinstance(hypergraph, Mapping)
+    # NetworkX's edges are a set of pairs, and also a mapping from those to their attributes.
+    is_named = isinstance(hypergraph, Mapping) and not isinstance(hypergraph, Set)
     numbers: dict[Hashable, int] = {}
     try:
         groups = list(hypergraph.values() if is_named else hypergraph)
@@ -81,8 +82,12 @@ def _in_order(group: Iterable[Hashable]) -> Iterable[Hashable]:
 
 
 def _labels(names: Iterable[Hashable]) -> Labels | None:
-    """None where the names are the numbers that they would get anyway."""
-    labels = np.fromiter(names, object)
+    """None where the names are the numbers that they would get anyway.
+
+    Files hold whole numbers and text, so any other name becomes text.
+    """
+    plain = (name.item() if isinstance(name, np.generic) else name for name in names)
+    labels = np.fromiter((n if type(n) in (int, str) else str(n) for n in plain), object)
     return None if labels.tolist() == list(range(len(labels))) else labels
 
 

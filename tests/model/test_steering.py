@@ -1,3 +1,6 @@
+import copy
+
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -152,3 +155,111 @@ def test_bad_fitness():
         grown("M_PP").node(0).fitness = -1
     with pytest.raises(ValueError, match="never chooses a hyperedge"):
         grown("ba").hyperedge(0).fitness = 2
+
+
+def test_a_retired_agent_that_is_still_referred_to_takes_no_step():
+    stepped = []
+
+    class Rival(ha.NodeAgent):
+        def step(self):
+            stepped.append(self.retired)
+            self.model.victims.append(victim := self.random.choice(list(self.model.nodes)))
+            victim.remove()
+
+    model = ha.GrowthModel(rng=1, node_class=Rival, step_interval=50)
+    model.victims = []
+    model.grow(events=100)
+    assert set(stepped) == {None}
+
+
+def test_the_default_collector_has_the_totals_of_each_call():
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=5), ha.Poisson(0.3), rng=1)
+    expected = [[0, 2]]
+    for time in range(10, 100, 10):
+        model.grow(until=time)
+        expected.append([time, model.n_nodes])
+        model.nodes.select(at_most=1).do("remove")
+    rows = model.datacollector.get_model_vars_dataframe()
+    assert rows[["time", "nodes"]].values.tolist() == expected
+
+
+def test_those_who_left_before_the_start_get_no_agent():
+    class Counting(ha.NodeAgent):
+        joined = 0
+
+        def on_birth(self):
+            self.model.births += 1
+
+        def on_join(self, hyperedge):
+            self.joined += 1
+
+    past = grown(ha.RohGoh("M_PP", node_lifetime=10, leave_probability=0.5), 50).history
+    model = ha.GrowthModel(start=past, node_class=Counting)
+    model.births = 0
+    model.grow(events=5)
+    assert model.births == past.n_nodes + 5
+    assert model.nodes.get("joined") == model.nodes.get("degree")
+
+
+def test_fitness_set_in_a_step_stands_or_falls_with_the_event():
+    failures = [5]
+
+    def favour(event):
+        event.newcomer.fitness = 50 if event.number in failures else 2
+        assert event.newcomer.fitness > 1
+        if event.number in failures:
+            event.model.node(0).fitness = 0
+            raise KeyError(failures.pop())
+
+    model = ha.GrowthModel(ha.CustomRule("M_PP", add=[favour]), rng=1)
+    with pytest.raises(KeyError):
+        model.grow(events=10)
+    model.grow(events=2)
+    assert model.nodes.get("fitness") == [1, 1] + [2] * 6
+
+
+def test_local_events_have_room_after_a_large_python_step():
+    def cohort(event):
+        event.add_hyperedge([event.add_node() for _ in range(3000)])
+
+    base = ha.RohGoh("M_PP", split_probability=1, fuse_probability=1)
+    assert grown(ha.CustomRule(base, add=[cohort]), 6).n_nodes == 2 + 6 * 3001
+
+
+def test_on_event_is_made_up_for_after_a_hook_raises():
+    class Fragile(ha.NodeAgent):
+        def on_birth(self):
+            if self.index == 4:
+                raise KeyError
+
+    class Model(ha.GrowthModel):
+        def on_event(self):
+            seen.append(self.n_events)
+
+    model, seen = Model(node_class=Fragile), []
+    with pytest.raises(KeyError):
+        model.grow(events=6)
+    model.grow(until=6)
+    assert seen == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_model_is_not_copied_in_mid_event():
+    with pytest.raises(ValueError, match="within a growth step"):
+        grown(ha.CustomRule(add=[lambda event: copy.deepcopy(event.model)]))
+
+
+@pytest.mark.parametrize(
+    "start",
+    [nx.karate_club_graph().edges, nx.grid_2d_graph(3, 3).edges, np.array([[5, 1], [1, 2]])],
+)
+def test_graphs_and_arrays_as_a_start(start, tmp_path):
+    history = grown("M_PP", 3, start=start).history
+    assert history.at(event=0).sizes().tolist() == [2] * len(start)
+    history.save(tmp_path / "run.hif.json")
+    assert ha.read(tmp_path / "run.hif.json").node_ids.tolist() == history.node_ids.tolist()
+
+
+def test_arrivals_are_fitted_whoever_left():
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=5), ha.Poisson(2), rng=1)
+    model.grow(events=300)
+    assert ha.fit(model.history, None, "poisson").params["rate"] == pytest.approx(300 / model.clock)

@@ -66,7 +66,7 @@ def _fitness(group: str) -> Any:
 
 def _lifetime(of: str) -> Any:
     meaning = f"the mean lifetime of a {of}, in model time"
-    return parameter(meaning, default=None, positive=True, group=LIFETIMES)
+    return parameter(meaning, default=None, positive=True, unset_is_infinite=True, group=LIFETIMES)
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,7 +16,6 @@ from hyperagents.core.log import (
     link,
     newcomer,
     old_incidences,
-    old_nodes,
 )
 from hyperagents.core.weights import NOTHING
 from hyperagents.rules.mechanism import Mechanism
@@ -82,7 +81,7 @@ def pass_time(log: Log, state: State, rng: Generator, time: float) -> None:
 @jitable
 def room(log: Log, state: State) -> tuple[int, int, int]:
     """A copy, a fusion and a split each add at most a row for each node."""
-    options, nodes = state.options, int(old_nodes(log)) + 1
+    options, nodes = state.options, log.counts[NODES] + 1
     _, _, fuse, split = options.local_probabilities
     return 1, 3, 4 + nodes * ((options.copy_probability > 0) + (fuse > 0) + (split > 0))
 
