@@ -32,6 +32,6 @@ def animate(options: argparse.Namespace) -> None:
         scenario = load_scenario(options.source, options)
         point = scenario.points[0]
         history = point.beginning(scenario.seed, events)
-        title, theory = point.label, point.rule.degree_law
+        title, theory = point.label, point.law("degree")
     animation.animate(history, options.out, seconds=options.seconds, theory=theory, title=title)
     print(f"Wrote {history.n_events:,} events to {options.out}" + f": {title}" * bool(title))

@@ -71,8 +71,9 @@ def run(options: argparse.Namespace) -> None:
     if until is not None:
         future = fitted.forecast(until=until, rng=options.seed)
         future.save(out / _FORECAST_FILE)
+        only = "" if fitted.rule else ". It holds their times only, as no rule was fitted"
         more = future.n_events - fitted.history.n_events
-        print(f"Wrote {out / _FORECAST_FILE}, with {more:,} more events")
+        print(f"Wrote {out / _FORECAST_FILE}, with {more:,} more events{only}")
 
 
 def _natural_rule(history: "History") -> str | None:

@@ -34,6 +34,7 @@ class Parameter:
     whole: bool = False
     choices: tuple[str, ...] = ()
     flag: bool = False
+    unset_is_infinite: bool = False  # so that a file, which has no None, can write inf
     group: str = ""
 
     @property
@@ -52,6 +53,8 @@ class Parameter:
     def check(self, key: str, value: Any) -> Any:
         """Return the value as a plain str, int or float, or raise a ValueError naming `key`."""
         if value is None and self.default is None:
+            return None
+        if self.unset_is_infinite and isinstance(value, float) and value == math.inf:
             return None
         if self.choices:
             return choose(key, value, self.choices)

@@ -7,11 +7,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hyperagents.core.endings import Endings
 from hyperagents.core.history import History
 from hyperagents.core.parameters import LARGEST, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.core.tables import Floats, no_ids
 from hyperagents.inference.dates import as_days, as_time, show_time
+from hyperagents.inference.patterns import HAD_ENDINGS
 from hyperagents.inference.resolution import Resolution, find_resolution, given_resolution
 from hyperagents.inference.ties import spread
 
@@ -64,10 +66,9 @@ def observe(
     data: Data, start: Moment, end: Moment, resolution: float | str | None, rng: Seed
 ) -> Observation:
     whole = data if isinstance(data, History) else history_of_times(data)
-    if whole.endings:
-        raise ValueError(
-            "Things retire or leave in this history, which no likelihood allows for. To fit its "
-            "arrivals alone, pass history.times."
+    if whole.endings:  # they have no bearing on the arrivals, and no rule is fitted with them
+        whole = replace(
+            whole, endings=Endings.none(), metadata={**whole.metadata, HAD_ENDINGS: True}
         )
     is_dated = bool(whole.metadata.get("dated"))
     opens, closes = _window(whole, start, end, is_dated)

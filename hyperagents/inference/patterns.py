@@ -17,6 +17,7 @@ PATTERNS = {
     "teams": "each event adds one hyperedge, with at least one member",
     "ba_bip": "each event adds one hyperedge",
 }
+HAD_ENDINGS = "had_endings"  # in the metadata of a history that was stripped of them
 _MOST_NAMED = 3
 
 _Fault = tuple[str, NDArray[np.bool_]]  # what is wrong, and at which events
@@ -42,6 +43,11 @@ def rules_for(history: History) -> list[str]:
 
 def check_pattern(history: History, first: int, kind: str, fixed: Values) -> None:
     """Refuse a history in which the rule can't have made every event from `first` on."""
+    if history.metadata.get(HAD_ENDINGS):
+        raise ValueError(
+            f"Things retire or leave in this data, which the rule {kind!r} doesn't allow for. "
+            "Fit arrivals only."
+        )
     added = _additions(history, first)
     if offences := _describe(history, first, list(_faults(added, kind))):
         takers = " or ".join(map(repr, _takers(added)))

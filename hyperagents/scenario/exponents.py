@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from hyperagents.analysis import plots
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.scenario.drawing import BAND, BAND_TEXT, Drawing, literal
-from hyperagents.scenario.figures import Panel, counts_by_replicate, law_of
+from hyperagents.scenario.figures import Panel, counts_by_replicate
 from hyperagents.scenario.measuring import tail_of
 
 MOST_REPLICATES = 20
@@ -21,7 +21,7 @@ def compare_exponents(panels: dict[str, list[Panel]]) -> pd.DataFrame:
     """A row for each distribution whose exact law has a power-law tail."""
     rows = []
     for quantity, panel in ((name, panel) for name in panels for panel in panels[name]):
-        law = law_of(panel.point, quantity)
+        law = panel.point.law(quantity)
         if law is None or math.isinf(law.exponent):
             continue
         counts = counts_by_replicate(panel.rows, quantity).iloc[:, :MOST_REPLICATES]

@@ -57,10 +57,6 @@ def distinct_distributions(panels: list[Panel], quantity: str, scenario: Scenari
     return merged(panels, list(map(look, panels)), scenario)
 
 
-def law_of(point: Point, quantity: str) -> LimitLaw | None:
-    return point.rule.degree_law if quantity == "degree" else point.rule.size_law
-
-
 def counts_by_replicate(rows: pd.DataFrame, quantity: str, checkpoint: str = END) -> pd.DataFrame:
     """A row a value and a column a replicate."""
     chosen = rows[(rows["quantity"] == quantity) & (rows["checkpoint"] == checkpoint)]
@@ -74,13 +70,13 @@ def draw_distributions(panels: list[Panel], quantity: str, replicates: int) -> D
         if quantity == "size" and point.sizes_drift:
             _draw_drift(ax, rows)
         else:
-            _draw_counts(ax, counts_by_replicate(rows, quantity), quantity, law_of(point, quantity))
+            _draw_counts(ax, counts_by_replicate(rows, quantity), quantity, point.law(quantity))
     caption = f"The distribution of {quantity} at the end of the run."
     if quantity == "size" and any(panel.point.sizes_drift for panel in panels):
         caption += " Where it has no limit, earlier checkpoints are shown too."
     if replicates > 1:
         caption += f" Points pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
-    if any(law_of(panel.point, quantity) for panel in panels):
+    if any(panel.point.law(quantity) for panel in panels):
         caption += " A black line is the exact limit law, where one is known."
     return Drawing(f"{quantity}s", f"{quantity.capitalize()}s", caption, figure)
 

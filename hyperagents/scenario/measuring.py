@@ -43,7 +43,7 @@ def fitted_parameters(history: History) -> Row:
 
     rule, arrivals = history.metadata["rule"], history.metadata["arrivals"]
     kinds = (
-        rule["kind"] if rule.get("kind") in FITTED_RULES else None,
+        rule["kind"] if rule.get("kind") in FITTED_RULES and not history.endings else None,
         arrivals["kind"] if arrivals["kind"] != "steps" else None,
     )
     fixed = {"delta": rule["delta"]} if kinds[0] and "delta" in rule else None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from hyperagents.analysis.theory import LimitLaw
 from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, Stop
@@ -37,6 +38,14 @@ class Point:
     @property
     def sizes_drift(self) -> bool:
         return getattr(self.rule, "sizes_drift", False)
+
+    def law(self, quantity: str) -> LimitLaw | None:
+        """The limit of "degree" or "size". None is claimed where a user's classes could steer."""
+        if self.model_class is not GrowthModel or any(
+            isinstance(o, type) for o in self.model_options.values()
+        ):
+            return None
+        return self.rule.degree_law if quantity == "degree" else self.rule.size_law
 
     def model(self, seed: int) -> GrowthModel:
         options = {"rule": self.rule, "arrivals": self.arrivals, "rng": seed, **self.model_options}

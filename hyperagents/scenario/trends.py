@@ -99,7 +99,7 @@ def _draw(
         table = table[table[others[0]].isin(chosen)]
         sampled = f" It shows {len(set(chosen))} of the {len(values):,} values of {others[0]}."
     series = list(table.groupby(apart, sort=False)) if apart else [((), table)]
-    is_named = table[x].dtype.kind not in "iuf"
+    is_named = table[x].dtype.kind not in "iuf" or np.isinf(table[x]).any()
     names = {value: place for place, value in enumerate(table[x].unique())} if is_named else {}
     measures = [name for name in telling_measures(table, scenario) if name != x]
     measures = measures or ["max_degree"]

@@ -136,3 +136,20 @@ def test_a_runs_arrays_are_freed_before_the_next_starts():
     finally:
         gc.enable()
     assert results.summary["model.older_engines"].tolist() == [0] * 5
+
+
+def test_no_law_is_claimed_for_agents_that_may_steer():
+    class Person(ha.NodeAgent):
+        pass
+
+    table = {"rule": {"kind": "M_PP"}, "stop": {"events": 5}}
+    assert ha.Scenario(table).points[0].law("degree").exponent == 4
+    own = ha.Scenario(table | {"model": {"node_class": Person}}, allow_code=True)
+    assert own.points[0].law("degree") is None
+
+
+def test_a_sweep_of_lifetimes_can_include_for_ever(tmp_path):
+    sweep = {"rule.node_lifetime": [5, float("inf")]}
+    table = {"rule": {"kind": "M_PP"}, "stop": {"events": 200}, "sweep": sweep}
+    short, endless = ha.run_scenario(table, tmp_path, jobs=1)["nodes"]
+    assert short < 20 < endless == 202
