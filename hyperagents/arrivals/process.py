@@ -9,6 +9,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hyperagents.core import streams
+from hyperagents.core.interrupts import interrupts_held
 from hyperagents.core.limits import Budget, Stop
 from hyperagents.core.parameters import Parameter, Settings
 from hyperagents.core.tables import Floats, resized
@@ -82,7 +83,8 @@ class Arrivals(Settings, ABC):
                 length = wanted if stop.until is None else min(wanted, 4 * end)
                 budget.check_memory(length * times.itemsize, f"{length:,} event times")
                 times = resized(times, length)
-            excitation = self.draw(times[drawn:end], time, excitation, generator)
+            with interrupts_held():
+                excitation = self.draw(times[drawn:end], time, excitation, generator)
             drawn, time = end, times[end - 1]
         count = np.searchsorted(times[:drawn], stop.last_time, side="right")
         if count > budget.most_events(stop):

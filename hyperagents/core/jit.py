@@ -13,6 +13,8 @@ from numba.experimental import structref
 from numba.extending import register_jitable
 from numpy.random import Generator
 
+from hyperagents.core.interrupts import interrupts_held
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 JITABLE_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
@@ -69,7 +71,9 @@ def binder(function: Callable[..., Any], name: str, last_type: type = int) -> Ca
         return function(*packed.arguments, last)
 
     def bind(*arguments: Any) -> Callable[[Any], Any]:
-        packed = pack(arguments)
+        packer = pack.compile((numba.typeof(arguments),))  # type: ignore[attr-defined]
+        with interrupts_held():
+            packed = packer(arguments)
         entry_point = call.compile((numba.typeof(packed), numba.typeof(last_type())))  # type: ignore[attr-defined]
         return functools.partial(entry_point, packed)
 

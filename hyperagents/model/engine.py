@@ -8,11 +8,11 @@ import numpy as np
 from hyperagents.arrivals.process import Arrivals, next_block
 from hyperagents.core import streams
 from hyperagents.core.history import History
+from hyperagents.core.interrupts import interrupts_held
 from hyperagents.core.limits import MOST_ROWS, Budget, BudgetError
 from hyperagents.core.log import ENDINGS, EVENTS, NODES, Log, latest_change, log_lengths, new_log
 from hyperagents.core.tables import Capacity, Lengths, bytes_for, resized
 from hyperagents.core.weights import fitness_of, set_fitness
-from hyperagents.model.interrupts import interrupts_held
 from hyperagents.model.memory import before_allocating
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
@@ -136,7 +136,6 @@ class Engine:
         last = min(self._timed + next_block(self._timed), self.capacity.events)
         ahead = self.log.times[self._timed + 1 : last + 1]
         now = max(self.log.times[self._timed], self._start_time)
-        self.arrivals.draw(ahead[:0], now, 0.0, self._arrival_rng)  # Ctrl-C may stop a compilation
         with interrupts_held():
             self._excitation = self.arrivals.draw(ahead, now, self._excitation, self._arrival_rng)
             self._timed = last

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from numpy.random import Generator
 
 from hyperagents.core import log
+from hyperagents.core.interrupts import interrupts_held
 from hyperagents.core.living import choose_living, is_member
 from hyperagents.core.parameters import show
 from hyperagents.core.weights import NOTHING, fitness_bound
 from hyperagents.model.agents import HyperedgeAgent, HypergraphAgent, NodeAgent
-from hyperagents.model.interrupts import interrupts_held
 from hyperagents.model.population import Roster
 
 if TYPE_CHECKING:

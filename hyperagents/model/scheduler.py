@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from hyperagents.core.interrupts import interrupts_held
 from hyperagents.core.limits import Stop
 from hyperagents.model.event import apply_steps
-from hyperagents.model.interrupts import interrupts_held
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel

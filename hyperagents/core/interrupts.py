@@ -1,4 +1,7 @@
-"""Holding Ctrl-C back until the model is between two events."""
+"""Holding Ctrl-C back until the model is between two events.
+
+numba also needs that while it converts a Generator or a structref, or it fails in its stead.
+"""
 
 import signal
 import threading
