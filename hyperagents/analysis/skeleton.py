@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hyperagents.core.history import History
+from hyperagents.core.history import History, events_adding
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
-from hyperagents.core.tables import Flags, Ids, Integers
+from hyperagents.core.tables import Flags, Integers
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Skeleton:
         nodes, hyperedges, rows = (history.alive(kind) for kind in (NODES, HYPEREDGES, INCIDENCES))
         living = history.living()
         node_of, hyperedge_of = living.node_of.astype(int), living.hyperedge_of.astype(int)
-        joined = _events(history.incidences_after, rows)
-        at_birth = joined == _events(history.nodes_after, nodes)[node_of]
-        is_founder = joined == _events(history.hyperedges_after, hyperedges)[hyperedge_of]
+        joined = events_adding(history.incidences_after, rows)
+        at_birth = joined == events_adding(history.nodes_after, nodes)[node_of]
+        is_founder = joined == events_adding(history.hyperedges_after, hyperedges)[hyperedge_of]
 
         home = np.full(len(nodes), -1)
         home[node_of[::-1]] = hyperedge_of[::-1]  # for those who have left the one of their birth
@@ -57,7 +57,3 @@ class Skeleton:
         return cls(
             nodes, hyperedges, parent, anchor, has_grown, rows, node_of, hyperedge_of, is_near
         )
-
-
-def _events(totals: Ids, items: Integers) -> Integers:
-    return np.searchsorted(totals, items.astype(totals.dtype), side="right")

@@ -8,7 +8,7 @@ import numpy as np
 from hyperagents.app import words
 from hyperagents.app.chart_data import Series, axis, chart
 from hyperagents.app.narration import Focus
-from hyperagents.core.history import History
+from hyperagents.core.history import History, events_adding
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.core.tables import Floats
 from hyperagents.rules.chances import chances, rule_of
@@ -30,14 +30,14 @@ def inspect(
         count = f"Size {len(others):,}: nodes {words.listed_names(history, NODES, others)}"
         focus = Focus(hyperedges=(index,))
     totals = history.nodes_after if is_node else history.hyperedges_after
-    event = int(np.searchsorted(totals, np.int32(index), side="right"))
+    event = int(events_adding(totals, np.array([index]))[0])
     born = history.event_times[event]
     facts = [f"Born at time {words.number(born)}, event {event:,}", count]
     if (shares := chances(rule_of(history), history, kind)) is not None:
         facts.append(f"Chosen next with {words.percent(shares[history.alive(kind) == index][0])}")
     facts += [f"{key}: {str(value)[:60]}" for key, value in state.items()]
 
-    joined = history.event_times[np.searchsorted(history.incidences_after, rows, side="right")]
+    joined = history.event_times[events_adding(history.incidences_after, rows)]
     course = _course(
         "Degree" if is_node else "Size", born, history.end, joined, ended[~np.isnan(ended)]
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperagents.core.jit import compiled, jitable
+from hyperagents.core.jit import jitable
 from hyperagents.core.tables import Ids, Integers, Lengths, no_ids
 
 
@@ -34,11 +34,6 @@ def index_rows(chains: Chains, owner_of: Ids, rows: int) -> None:
         chains.newest[owner] = row
         chains.length[owner] += 1
     chains.indexed[0] = rows
-
-
-@compiled
-def index_rows_compiled(chains: Chains, owner_of: Ids, rows: int) -> None:
-    index_rows(chains, owner_of, rows)
 
 
 @jitable

@@ -239,7 +239,7 @@ class History:
             return places[numbers]
 
         def totals(kept: Integers, kind: int) -> Ids:
-            births = np.searchsorted(self._totals(kind), kept.astype(np.int32), side="right")
+            births = events_adding(self._totals(kind), kept)
             return np.bincount(births, minlength=self.n_events + 1).cumsum(dtype=np.int32)
 
         return replace(
@@ -274,6 +274,12 @@ class History:
 def events_of(totals: Ids) -> Integers:
     """The event of each item, from the totals after each event."""
     return np.repeat(np.arange(len(totals)), np.diff(totals, prepend=0))
+
+
+def events_adding(totals: Ids, items: Integers) -> Integers:
+    """As `events_of`, for some items only."""
+    # With any wider type NumPy would first copy all the totals.
+    return np.searchsorted(totals, items.astype(totals.dtype), side="right")
 
 
 def _named(numbers: NDArray[np.integer], ids: Labels | None) -> Labels:

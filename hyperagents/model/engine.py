@@ -32,7 +32,7 @@ class Engine:
         self.capacity = Capacity(*self.log.counts.tolist())
         self.rng = streams.stream(seed, streams.STRUCTURE)
         self.state = rule.new_state(self.rng)
-        self._has_departures = False
+        self._has_departures = rule.has_departures or bool(self.log.endings.counts[ENDINGS])
         self.other_bytes = 0  # what agents take from the same budget
         self._arrival_rng = streams.stream(seed, streams.ARRIVALS)
         self._timed = self.events  # the last event whose time is drawn
@@ -42,9 +42,9 @@ class Engine:
         self._start_time = 0.0 if start is None else start.end
         self.time = self._start_time  # the clock, if past the latest change
         self.is_steered = False
-        self._lay_out(self.capacity, self.state, bool(self.log.endings.counts[ENDINGS]))
-        if rule.has_departures or self._has_departures:
-            self._lay_out(self.capacity, rule.with_departures(self.state, self.rng), True)
+        if self._has_departures:
+            self.state = rule.with_departures(self.state, self.rng)
+        self._lay_out(self.capacity, self.state, self._has_departures)
 
     @property
     def events(self) -> int:

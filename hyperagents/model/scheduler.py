@@ -40,7 +40,7 @@ class Scheduler:
         self._is_compiled = model.rule.steps == model.rule.mechanism.steps
         self.needs_agents = not self._is_compiled or self._population.has_users_class
         self._is_watched = self.needs_agents or has_hook or step_interval is not None
-        self._has_lifetimes = model.rule.has_departures
+        self._has_departures = model.rule.has_departures
         self._announced = self._engine.events
         self._agent_steps = 0
         if self._interval:
@@ -116,7 +116,7 @@ class Scheduler:
         self._step_agents(time, False)
         if self._interrupted:
             return
-        if self._has_lifetimes:
+        if self._has_departures:
             self._move_clock(time)
         if self._is_compiled:
             self._run_compiled(self._engine.events + 1)
@@ -140,7 +140,7 @@ class Scheduler:
         self._population.catch_up()
 
     def _move_clock(self, time: float) -> None:
-        if self._has_lifetimes:
+        if self._has_departures:
             self._engine.pass_time(time)
             if self._population.is_awake:
                 self._population.catch_up()
