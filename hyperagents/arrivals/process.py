@@ -76,9 +76,14 @@ class Arrivals(Settings, ABC):
         generator = streams.stream(streams.as_seed(rng), streams.ARRIVALS)
         # One time past the budget tells whether the run would have passed it.
         wanted = budget.most_events(stop) + (stop.events is None)
+        likely = (
+            wanted
+            if stop.until is None
+            else int(min(wanted, 1.2 * self._expected_count(stop.until)))
+        )
         times, drawn, time = np.zeros(0), 0, 0.0
         while drawn < wanted and time <= stop.last_time:
-            end = min(wanted, drawn + next_block(drawn))
+            end = min(wanted, drawn + next_block(max(drawn, likely)))
             if end > len(times):
                 length = wanted if stop.until is None else min(wanted, 4 * end)
                 budget.check_memory(length * times.itemsize, f"{length:,} event times")

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
@@ -71,3 +73,22 @@ def test_times_alone_meet_the_budget():
         ha.Hawkes(1, 2, 1).simulate(until=1000, rng=1, budget=ha.Budget(events=10_000))
     with pytest.raises(ha.BudgetError, match="memory budget"):
         ha.Steps().simulate(events=10**15)
+
+
+@pytest.mark.parametrize("K", [0, 1, 1.9, 3])
+def test_hawkes_times_are_those_of_the_textbook_method_however_they_are_cut(K):
+    mu, beta, rng = 0.7, 2, np.random.default_rng(3)
+    expected, time, excitation = [], 0.0, 0.0
+    for _ in range(1000):
+        gap, log_uniform = rng.standard_exponential() / mu, -rng.standard_exponential()
+        if excitation and (share := 1 + beta * log_uniform / excitation) > 0:
+            gap = min(gap, -np.log(share) / beta)
+        time, excitation = time + gap, excitation * np.exp(-beta * gap) + K
+        expected.append(time)
+
+    times, excitation, rng = np.zeros(1001), 0.0, np.random.default_rng(3)
+    for first, end in itertools.pairwise([1, 2, 9, 700, 1001]):
+        excitation = ha.Hawkes(mu, K, beta).draw(
+            times[first:end], times[first - 1], excitation, rng
+        )
+    assert times[1:] == pytest.approx(expected, rel=1e-9)
