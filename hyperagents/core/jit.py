@@ -2,8 +2,9 @@
 
 import functools
 import hashlib
-import sys
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +18,7 @@ from hyperagents.core.interrupts import interrupts_held
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 JITABLE_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_LOGGER = logging.getLogger("hyperagents")
 
 
 def jitable(function: Function) -> Function:
@@ -41,7 +43,10 @@ def compiled(function: Function) -> Function:
     so the name carries a digest of every file that holds compiled code.
     """
     function.__qualname__ += f"_{_source_digest()}"
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's can be written
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 def named(name: str) -> Callable[[Function], Function]:
@@ -88,15 +93,15 @@ def _source_digest() -> str:
 
 
 class _CompilationNotice(event.Listener):
-    """Tells someone at a terminal, once, why the first run pauses."""
+    """Says, once, why the first run pauses."""
 
     has_told = False
 
     def on_start(self, started: Any) -> None:
         is_ours = str(started.data["dispatcher"].py_func.__module__).startswith("hyperagents.")
-        if is_ours and not self.has_told and sys.stderr and sys.stderr.isatty():
+        if is_ours and not self.has_told:
             self.has_told = True
-            print("hyperagents: compiling, which happens once on each machine", file=sys.stderr)
+            _LOGGER.warning("hyperagents: compiling, which later runs won't repeat")
 
     def on_end(self, ended: Any) -> None:
         pass

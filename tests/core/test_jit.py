@@ -1,7 +1,9 @@
+import os
 import shutil
 import subprocess
 import sys
 
+import pytest
 from support.checks import ROOT
 
 PROGRAM = """
@@ -14,9 +16,13 @@ print(model.history.degrees().max(), bool(passes.buffer))
 """
 
 
-def test_the_cache_is_used_until_a_helper_in_another_file_changes(tmp_path):
+def install(folder):
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "hyperagents", tmp_path / "hyperagents", ignore=ignore)
+    return shutil.copytree(ROOT / "hyperagents", folder / "hyperagents", ignore=ignore)
+
+
+def test_the_cache_is_used_until_a_helper_in_another_file_changes(tmp_path):
+    install(tmp_path)
 
     def run():
         command = [sys.executable, "-c", PROGRAM]
@@ -28,3 +34,26 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes(tmp_path):
     helper = tmp_path / "hyperagents/core/choices.py"
     helper.write_text(helper.read_text().replace("int(uniform * committed(log, kind))", "0"))
     assert run() == ["51", "True"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the user's cache is placed as on Linux")
+def test_a_read_only_install_works_and_says_when_it_compiles(tmp_path):
+    # A file where a folder should be stops root too, which permissions don't.
+    for package in install(tmp_path).rglob("__init__.py"):
+        (package.parent / "__pycache__").touch()
+    (tmp_path / "no_home").touch()
+    program = "import hyperagents as ha; print(len(ha.Hawkes(1, 1, 2).simulate(events=7)))"
+
+    def compiles(home):
+        settings = {"XDG_CACHE_HOME": str(tmp_path / home), "NUMBA_CACHE_DIR": ""}
+        done = subprocess.run(
+            [sys.executable, "-c", program],
+            cwd=tmp_path,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+        )
+        assert done.stdout == "7\n", done.stderr
+        return "compiling" in done.stderr
+
+    assert [compiles(home) for home in ("home", "home", "no_home")] == [True, False, True]
