@@ -16,18 +16,21 @@ if TYPE_CHECKING:
 
 NETWORKX_KINDS = ("bipartite", "clique", "line")
 MAX_LINKS = 5_000_000  # about 2 GB in NetworkX
+MAX_INCIDENCES = 5_000_000  # about 5 GB and a minute in HyperNetX
 
 
 class SnapshotWarning(UserWarning):
     """A snapshot has no way to hold some isolated nodes or empty hyperedges."""
 
 
-def to_hypernetx(history: History) -> "hypernetx.Hypergraph":
+def to_hypernetx(history: History, max_incidences: int = MAX_INCIDENCES) -> "hypernetx.Hypergraph":
     """The hypergraph, with `born` and `event` on nodes and hyperedges, `time` on incidences.
 
     HyperNetX can't hold isolated nodes or empty hyperedges. A `SnapshotWarning` counts them, and
-    the result lists them in its attributes `isolated_nodes` and `empty_hyperedges`.
+    the result lists them in its attributes `isolated_nodes` and `empty_hyperedges`. It takes about
+    1 kB an incidence, so more than `max_incidences` are refused.
     """
+    _check_size("HyperNetX snapshot", history.n_incidences, "incidences", max_incidences)
     import hypernetx  # takes over a second
 
     history = history.living()
@@ -58,12 +61,11 @@ def to_networkx(history: History, kind: str = "bipartite", max_links: int = MAX_
         k(k−1)/2 of them.
     """
     history, kind = history.living(), choose("kind", kind, NETWORKX_KINDS)
-    max_links = Parameter(whole=True).check("max_links", max_links)
     if kind == "bipartite":
-        _check_links(kind, history.n_incidences, max_links)
+        _check_size("bipartite graph", history.n_incidences, "links", max_links)
         return _bipartite(history)
     groups = history.sizes() if kind == "clique" else history.degrees()
-    _check_links(kind, int((groups * (groups - 1) // 2).sum()), max_links)
+    _check_size(f"{kind} graph", int((groups * (groups - 1) // 2).sum()), "links", max_links)
     matrix, lost = incidence_matrix(history), (groups == 0).sum()
     if kind == "clique":
         _announce("A clique graph", empty_hyperedges=lost)
@@ -107,11 +109,12 @@ def _vertices(table: pd.DataFrame) -> tuple[list[Any], list[dict[str, Any]]]:
     return table.iloc[:, 0].tolist(), table.iloc[:, 1:].to_dict("records")
 
 
-def _check_links(kind: str, links: int, max_links: int) -> None:
-    if links > max_links:
+def _check_size(view: str, size: int, unit: str, limit: int) -> None:
+    limit = Parameter(whole=True).check(f"max_{unit}", limit)
+    if size > limit:
         raise ValueError(
-            f"The {kind} graph would have up to {links:,} links, over max_links = {max_links:,}. "
-            "Take an earlier moment with history.at(...), or raise max_links."
+            f"The {view} would have up to {size:,} {unit}, over max_{unit} = {limit:,}. "
+            f"Take an earlier moment with history.at(...), or raise max_{unit}."
         )
 
 

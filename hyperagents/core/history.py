@@ -187,7 +187,8 @@ class History:
                 "hyperedge": _named(self.hyperedge_of, self.hyperedge_ids),
                 "node": _named(self.node_of, self.node_ids),
                 **self._dated(INCIDENCES, "time", "ended"),
-            }
+            },
+            copy=False,
         )
 
     def save(self, path: str | PathLike[str], *, nodes: str | PathLike[str] | None = None) -> None:
@@ -196,11 +197,11 @@ class History:
 
         save(self, path, nodes=nodes)
 
-    def to_hypernetx(self) -> "hypernetx.Hypergraph":
+    def to_hypernetx(self, **options: Any) -> "hypernetx.Hypergraph":
         """A HyperNetX snapshot. See `hyperagents.analysis.snapshots.to_hypernetx`."""
         from hyperagents.analysis.snapshots import to_hypernetx
 
-        return to_hypernetx(self)
+        return to_hypernetx(self, **options)
 
     def to_networkx(self, kind: str = "bipartite", **options: Any) -> "networkx.Graph":
         """A NetworkX snapshot. See `hyperagents.analysis.snapshots.to_networkx`."""
@@ -261,7 +262,7 @@ class History:
         counts = np.zeros_like(numbers)
         counts[self.alive(kind)] = living_counts
         dates = self._dated(kind, "born", "retired")
-        return pd.DataFrame({name: _named(numbers, ids), **dates, count_name: counts})
+        return pd.DataFrame({name: _named(numbers, ids), **dates, count_name: counts}, copy=False)
 
     def _dated(self, kind: int, start_column: str, end_column: str) -> dict[str, Any]:
         events = events_of(self._totals(kind))

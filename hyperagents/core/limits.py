@@ -75,10 +75,14 @@ class Budget(Settings):
     def check_memory(self, needed_bytes: float, purpose: str) -> None:
         if needed_bytes > self.memory_bytes:
             raise MemoryBudgetError(
-                f"{purpose} would take {needed_bytes / 1e9:,.3g} GB, over the memory budget of "
-                f"{self.memory_bytes / 1e9:.3g} GB. Ask for fewer events, or raise "
+                f"{purpose} would take {_gigabytes(needed_bytes)}, over the memory budget of "
+                f"{_gigabytes(self.memory_bytes)}. Ask for fewer events, or raise "
                 "budget.memory_gb."
             )
+
+
+def _gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.0f} GB" if 1e11 < size < 1e21 else f"{size / 1e9:.3g} GB"
 
 
 _HALF_OF_MEMORY = psutil.virtual_memory().total / 2

@@ -71,6 +71,10 @@ def test_an_empty_history_has_empty_snapshots():
 
 
 def test_refusals():
+    history = grown("M_PP", 10)
+    assert len(history.to_hypernetx(max_incidences=32).nodes) == 12
+    with pytest.raises(ValueError, match="32 incidences, over max_incidences = 31"):
+        history.to_hypernetx(max_incidences=31)
     with pytest.raises(ValueError, match=r"line graph would have up to [\d,]+ links"):
         grown("C_PP", 20_000).to_networkx("line")
     with pytest.raises(ValueError, match="Did you mean 'clique'"):

@@ -5,6 +5,7 @@ import threading
 import weakref
 
 import pytest
+from support.caps import refusals
 
 import hyperagents as ha
 
@@ -158,3 +159,20 @@ def test_ctrl_c_in_a_hook_waits_for_the_event_to_end():
     with pytest.raises(KeyboardInterrupt):
         model.grow(events=1000)
     assert model.nodes.get("greeted") == [True] * 7
+
+
+def test_what_is_too_large_is_refused_under_caps_on_memory_and_time():
+    expected = {
+        "ha.GrowthModel().grow(10**11)": "100,000,000,000 more events would take 4,400 GB",
+        "ha.GrowthModel(budget=ha.Budget(memory_gb=1e6)).grow(10**9)": "limit of 2,147,483,647",
+        "ha.GrowthModel('M_RR', ha.Hawkes(1, 2, 1)).grow(until=1e9)": "10,000,000 events ran out",
+        "ha.Poisson().simulate(events=10**12)": "8,000 GB",
+        "model = ha.GrowthModel('C_PP', rng=1); model.grow(500_000); hubs = model.history; "
+        "hubs.to_networkx('line')": "over max_links",
+        "hubs.to_networkx('clique')": "over max_links",
+        "hubs.to_networkx('bipartite')": "over max_links",
+        "hubs.to_hypernetx()": "over max_incidences",
+        "ha.plot_snapshot(hubs)": "500,002 nodes",
+    }
+    for message, part in zip(refusals(*expected), expected.values(), strict=True):
+        assert part in message
