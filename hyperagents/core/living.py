@@ -116,6 +116,15 @@ def length_of(lists: Lists, owner: int) -> int:
     return lists.heads[4 * np.int64(owner) + _LENGTH]
 
 
+def lengths(lists: Lists) -> Ids:
+    return lists.heads[_LENGTH::4]
+
+
+def rows_of(lists: Lists, owner: int) -> Ids:
+    start, length = lists.heads[4 * owner + _START : 4 * owner + _ROOM].tolist()
+    return lists.blocks[4 * start : 4 * start + length]
+
+
 @jitable
 def choose_from(pool: Pool, uniform: float) -> int:
     return pool.items[int(uniform * pool.size[0])] if pool.size[0] else NOTHING

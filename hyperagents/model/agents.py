@@ -32,7 +32,7 @@ class HypergraphAgent(mesa.Agent):
     retired: float | None = None
 
     def __init__(self, model: "GrowthModel") -> None:
-        self.index, self.born = model.population.enrol(self)
+        self.index, self.born = model.population.roster(self._kind).enrol(self)
         super().__init__(model)
 
     @property

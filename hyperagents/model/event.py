@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 from numpy.random import Generator
 
 from hyperagents.core import log
@@ -15,7 +16,7 @@ from hyperagents.core.living import choose_living, is_member
 from hyperagents.core.parameters import show
 from hyperagents.core.weights import NOTHING, fitness_bound
 from hyperagents.model.agents import HyperedgeAgent, HypergraphAgent, NodeAgent
-from hyperagents.model.population import Roster
+from hyperagents.model.roster import Roster
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel
@@ -130,12 +131,12 @@ class Event:
             fitness = 1.0 if weights is None else weights.fitness[index]
             if fitness == top or self.rng.random() * top < fitness:
                 return roster.by_index[index]
-
-        def weight(agent: HypergraphAgent) -> float:
-            count = population.adjacency.count(kind, agent.index)
-            return engine.fitness(kind, agent.index) * (count if preferential else 1)
-
-        return self.choose(filter(None, roster.by_index), weight)
+        assert weights is not None
+        shares = population.adjacency.shares(kind, preferential)
+        sums = np.cumsum(shares * weights.fitness[: len(shares)])
+        if sums[-1] == 0:
+            return None
+        return roster.by_index[np.searchsorted(sums, self.rng.random() * sums[-1], side="right")]
 
     def _agent(self, roster: Roster, index: int) -> Any:
         self._population.make_newborns(self.time)

@@ -14,10 +14,11 @@ from hyperagents.core.parameters import Parameter, choose, from_kind, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.model.agents import HyperedgeAgent, NodeAgent
 from hyperagents.model.engine import Engine
+from hyperagents.model.memory import sparing_the_collector
 from hyperagents.model.mesa_bridge import LazyModel
 from hyperagents.model.population import Population
 from hyperagents.model.scheduler import Scheduler
-from hyperagents.model.start import SignedStop, Start, as_history, continued
+from hyperagents.model.start import Continuation, SignedStop, Start, as_history
 from hyperagents.model.totals import StepTotals
 from hyperagents.rules import RULES, Rule
 from hyperagents.version import __version__
@@ -89,9 +90,10 @@ class GrowthModel(LazyModel):
         self.seed = as_seed(rng)
         super().__init__(self.seed)
 
-        self._start = None if start is None else as_history(start, rule)
+        given = None if start is None else as_history(start, rule)
+        self._continuation = None if given is None else Continuation(given)
         budget = _checked(budget or Budget())
-        self.engine = Engine(rule, arrivals or Steps(), self.seed, budget, self._start)
+        self.engine = Engine(rule, arrivals or Steps(), self.seed, budget, given)
         self.population = Population(self, self.engine, node_class, hyperedge_class)
         rosters = (self.population.nodes, self.population.hyperedges)
         if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
@@ -125,12 +127,15 @@ class GrowthModel(LazyModel):
         self._ensure_begun()
         counted = None
         try:
-            for _ in self.scheduler.run(stop, self._collect_every if self._collects else None):
-                if self._collects and self.n_events >= self._next_collection:
-                    self._count_step()
-                    counted = self.n_events
-                if progress:
-                    progress(self)
+            with sparing_the_collector() as allow_for:
+                for _ in self.scheduler.run(stop, self._collect_every if self._collects else None):
+                    if self.population.is_awake:
+                        allow_for(self.population.size)
+                    if self._collects and self.n_events >= self._next_collection:
+                        self._count_step()
+                        counted = self.n_events
+                    if progress:
+                        progress(self)
         finally:
             if counted != self.n_events and not self.scheduler.is_running:
                 self._count_step()
@@ -154,7 +159,7 @@ class GrowthModel(LazyModel):
         if self.engine.is_steered:
             metadata["steered"] = True  # by agents, so the rule alone doesn't explain it
         history = History.of_log(self.engine.log, self.clock, metadata)
-        return history if self._start is None else continued(self._start, history)
+        return self._continuation.label(history) if self._continuation else history
 
     @property
     def nodes(self) -> AgentSet:

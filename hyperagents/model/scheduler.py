@@ -31,7 +31,9 @@ class Scheduler:
     Where no user's code watches the events, whole stretches of them run in one compiled call.
     """
 
-    def __init__(self, model: "GrowthModel", step_interval: float | None, has_hook: bool) -> None:
+    def __init__(
+        self, model: "GrowthModel", step_interval: float | None, has_on_event: bool
+    ) -> None:
         self._model, self._engine, self._population = model, model.engine, model.population
         # As a ratio, so that the third step of 0.1 falls at 0.3 and not just after it
         self._interval = step_interval and Fraction(str(step_interval)).as_integer_ratio()
@@ -39,7 +41,8 @@ class Scheduler:
         self.is_running = False
         self._is_compiled = model.rule.steps == model.rule.mechanism.steps
         self.needs_agents = not self._is_compiled or self._population.has_users_class
-        self._is_watched = self.needs_agents or has_hook or step_interval is not None
+        has_hooks = has_on_event or bool(self._population.users_hooks)
+        self._is_watched = not self._is_compiled or has_hooks or step_interval is not None
         self._has_departures = model.rule.has_departures
         self._announced = self._engine.events
         self._agent_steps = 0
@@ -113,7 +116,8 @@ class Scheduler:
             self._population.wake()  # also finishes the hooks that an exception cut short
         self._announce_event()
         time = self._engine.next_time()
-        self._step_agents(time, False)
+        if self._interval:
+            self._step_agents(time, False)
         if self._interrupted:
             return
         if self._has_departures:
@@ -123,7 +127,8 @@ class Scheduler:
         else:
             self._apply_in_python(time)
         self._announce_event()
-        self._step_agents(time, True)
+        if self._interval:
+            self._step_agents(time, True)
 
     def _announce_event(self) -> None:
         if self._announced < self._engine.events:

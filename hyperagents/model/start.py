@@ -10,6 +10,7 @@ from hyperagents.core.history import History, Labels
 from hyperagents.core.limits import Stop
 from hyperagents.core.log import Log, ending_log, new_log
 from hyperagents.core.parameters import LARGEST, parameter, show
+from hyperagents.model.ids import GrowingIds
 from hyperagents.rules import Rule
 
 Start: TypeAlias = History | Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]]
@@ -42,15 +43,22 @@ def log_of(history: History) -> Log:
     return Log._make((np.array(counts, np.int64), times, *ids, ending_log(history.endings)))
 
 
-def continued(start: History, grown: History) -> History:
-    """Give the grown history the ids and the calendar of its start."""
-    calendar = {"dated": True} if start.metadata.get("dated") else {}
-    return replace(
-        grown,
-        metadata={**grown.metadata, **calendar, "given_events": start.n_events},
-        node_ids=_extended(start.node_ids, grown.nodes_after[-1]),
-        hyperedge_ids=_extended(start.hyperedge_ids, grown.hyperedges_after[-1]),
-    )
+class Continuation:
+    """Gives the histories that grow from a start its ids and its calendar."""
+
+    def __init__(self, start: History) -> None:
+        calendar = {"dated": True} if start.metadata.get("dated") else {}
+        self._metadata = {**calendar, "given_events": start.n_events}
+        self._node_ids = GrowingIds(start.node_ids)
+        self._hyperedge_ids = GrowingIds(start.hyperedge_ids)
+
+    def label(self, grown: History) -> History:
+        return replace(
+            grown,
+            metadata={**grown.metadata, **self._metadata},
+            node_ids=self._node_ids.first(int(grown.nodes_after[-1])),
+            hyperedge_ids=self._hyperedge_ids.first(int(grown.hyperedges_after[-1])),
+        )
 
 
 def _of_hypergraph(hypergraph: Any) -> History:
@@ -89,13 +97,3 @@ def _labels(names: Iterable[Hashable]) -> Labels | None:
     plain = (name.item() if isinstance(name, np.generic) else name for name in names)
     labels = np.fromiter((n if type(n) in (int, str) else str(n) for n in plain), object)
     return None if labels.tolist() == list(range(len(labels))) else labels
-
-
-def _extended(ids: Labels | None, total: int) -> Labels | None:
-    """The given ids, then "new 7" and so on by number in birth order."""
-    if ids is None or len(ids) == total:
-        return ids
-    prefix, taken = "new ", set(ids.tolist())
-    while not taken.isdisjoint(new := [f"{prefix}{n}" for n in range(len(ids), total)]):
-        prefix += "new "
-    return np.concatenate([ids.astype(object), np.array(new, object)])

@@ -231,3 +231,40 @@ def test_batch_run(model_class, expected):
         model_class, {"rule": ["M_PP", "C_PR"]}, max_steps=5, display_progress=False
     )
     assert [row["hyperedges"] for row in rows] == expected
+
+
+def test_agents_of_a_class_without_hooks_are_there_from_birth():
+    class Quiet(ha.NodeAgent):
+        pass
+
+    model = grown(node_class=Quiet)
+    assert [type(agent) for agent in model.population.nodes.by_index] == [Quiet] * 32
+    assert model.nodes.get("born") == grown().history.nodes()["born"].tolist()
+
+
+def test_an_agent_that_is_falsy_gets_its_hooks():
+    class Empty(ha.HyperedgeAgent):
+        greeted = False
+
+        def __len__(self):
+            return 0
+
+        def on_birth(self):
+            self.greeted = True
+
+    assert grown(hyperedge_class=Empty).hyperedges.get("greeted") == [True] * 61
+
+
+def test_the_collector_is_set_back_after_growth():
+    before, during = gc.get_threshold(), []
+
+    def stop(model):
+        during.append(gc.get_threshold())
+        if model.n_events > 30_000:
+            raise ZeroDivisionError
+
+    model = ha.GrowthModel()
+    model.node(0)
+    with pytest.raises(ZeroDivisionError):
+        model.grow(events=50_000, progress=stop)
+    assert gc.get_threshold() == before <= during[-1]

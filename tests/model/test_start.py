@@ -104,3 +104,14 @@ def test_teams_pass_over_nodes_of_degree_0():
 def test_a_bad_start_is_refused(start, cause):
     with pytest.raises(ValueError, match=cause):
         ha.GrowthModel("C_PP", start=start)
+
+
+def test_ids_stay_the_same_as_the_model_grows_past_a_given_one():
+    model = ha.GrowthModel("M_PP", start=[["a", "new 40"]], rng=1)
+    seen = []
+    for _ in range(50):
+        model.step()
+        seen.append(model.history.node_ids)
+    assert seen[-1].tolist() == ["a", "new 40", *(f"new new {n}" for n in range(2, 52))]
+    assert all(ids.tolist() == seen[-1][: len(ids)].tolist() for ids in seen)
+    assert np.shares_memory(seen[-1], model.history.node_ids)

@@ -3,6 +3,7 @@ import copy
 import networkx as nx
 import numpy as np
 import pytest
+from support.checks import LEVEL, p_against_exact
 
 import hyperagents as ha
 
@@ -263,3 +264,21 @@ def test_arrivals_are_fitted_whoever_left():
     model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=5), ha.Poisson(2), rng=1)
     model.grow(events=300)
     assert ha.fit(model.history, None, "poisson").params["rate"] == pytest.approx(300 / model.clock)
+
+
+@pytest.mark.parametrize(
+    ("preferential", "shares"), [(False, {0: 1, 1: 3, 2: 1}), (True, {0: 2, 1: 3, 2: 1})]
+)
+def test_a_steps_choice_stays_exact_when_one_fitness_was_huge(preferential, shares):
+    chosen = []
+
+    def choose_often(event):
+        chosen.extend(event.choose_node(preferential=preferential).index for _ in range(400))
+
+    model = ha.GrowthModel(ha.CustomRule(add=[choose_often]), start=[[0, 1], [0, 2, 3]], rng=1)
+    model.node(3).fitness = 1e12
+    model.node(3).remove()
+    model.node(1).fitness = 3
+    model.step()
+    total = sum(shares.values())
+    assert p_against_exact(chosen, {node: n / total for node, n in shares.items()}) > LEVEL
