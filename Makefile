@@ -21,7 +21,7 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.has-bench
-	for name in growth options live_page reading fitting sweeps; do $(BIN)/python benchmarks/$$name.py || exit; done
+	$(BIN)/python benchmarks
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hyperagents needs Python 3.11 or later. Try: make PYTHON=python3.12")'
