@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from hyperagents.io.column import TEXT
-from hyperagents.io.files import check_shape, count_lines, damage_reported, read_text
+from hyperagents.io.files import count_lines, damage_reported, read_text
+from hyperagents.io.limits import check_shape
 from hyperagents.io.names import count_known
 from hyperagents.io.options import Options
 from hyperagents.io.table import HEAD_ROWS, Table, find_header, too_many_cells

@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from hyperagents.core.parameters import choose, show
 from hyperagents.io.column import TEXT
-from hyperagents.io.files import check_shape, check_size, damage_reported, read_bytes
+from hyperagents.io.files import damage_reported, read_bytes
+from hyperagents.io.limits import check_shape, check_size
 from hyperagents.io.names import count_known
 from hyperagents.io.options import Options, option
 from hyperagents.io.table import HEAD_ROWS, Table, find_header

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hyperagents.io.limits import check_size
 from hyperagents.io.options import Options, option
 
 HIF_SUFFIXES = (".json", ".hif")
 PARQUET_SUFFIXES = (".parquet", ".pq")
-MOST_COLUMNS = 1000
-_BYTES_A_CELL = 8
 
 
 def suffix_of(path: Path) -> str:
@@ -56,21 +55,6 @@ def read_text(path: Path, options: Options) -> str:
 
 def count_lines(text: str) -> int:
     return max(text.count("\n"), text.count("\r"))
-
-
-def check_size(name: str, unpacked_bytes: float, options: Options) -> None:
-    if unpacked_bytes > options.max_gb * 1e9:
-        raise ValueError(
-            f"{name} holds more than the limit of {options.max_gb:g} GB when unpacked. "
-            f"If you have the memory, raise {option('max_gb')}."
-        )
-
-
-def check_shape(name: str, rows: int, columns: int, options: Options) -> None:
-    """Empty and repeated cells take next to no room in a file, but do in memory."""
-    if columns > MOST_COLUMNS:
-        raise ValueError(f"{name} has {columns:,} columns, over the limit of {MOST_COLUMNS:,}.")
-    check_size(name, rows * columns * _BYTES_A_CELL, options)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from hyperagents.core.history import History
+from hyperagents.io.limits import check_nesting
 from hyperagents.io.records import Records
 
 KEY = "hyperagents"
@@ -28,22 +29,29 @@ class Departed(msgspec.Struct, kw_only=True, gc=False):
     ended_event: _Count
 
 
-class Header(msgspec.Struct, omit_defaults=True):
+class LateJoin(msgspec.Struct, array_like=True, gc=False):
+    """An incidence that is younger than both its ends. XGI drops the attribute that says so."""
+
+    edge: Id
+    node: Id
+    event: _Count
+
+
+class Header(msgspec.Struct):
     format_version: int
     end: float
     metadata: dict[str, Any]
     event_times: list[float] = []  # HIF only: an event that adds nothing has no other place
+    late_joins: list[LateJoin] | None = None  # HIF only, and not in its earliest files
     departed: list[Departed] = []  # HIF only: in the order of ending
     json_ids: list[str] = []  # Parquet only: the columns whose ids are written as JSON
 
 
 def header_text(history: History, **extras: Any) -> str:
-    header = {
-        "format_version": FORMAT_VERSION,
-        "end": history.end,
-        "metadata": {**history.metadata},
-    }
-    return json.dumps(header | extras, default=_plain)
+    # msgspec is far quicker, but would write a NaN in the metadata as null.
+    metadata = msgspec.Raw(json.dumps({**history.metadata}, default=_plain))
+    header = {"format_version": FORMAT_VERSION, "end": history.end, "metadata": metadata}
+    return msgspec.json.encode(header | extras, enc_hook=_plain).decode()
 
 
 def parse_header(source: str, found: Any) -> Header:
@@ -54,14 +62,17 @@ def parse_header(source: str, found: Any) -> Header:
             f"{FORMAT_VERSION}. Upgrade it."
         )
     try:
-        return msgspec.convert(found, Header)
+        header = msgspec.convert(found, Header)
     except msgspec.ValidationError as error:
         raise ValueError(f"{source}: Its {KEY} metadata is damaged. {error}") from error
+    check_nesting(source, header.metadata)
+    return header
 
 
 def restore(source: str, records: Records, header: Header) -> Records:
     """Give records the end and the metadata that they were saved with."""
-    times = np.r_[records.start or -np.inf, records.times.values if records.times else []]
+    start = -np.inf if records.start is None else records.start
+    times = np.r_[start, records.times.values if records.times else []]
     if not (np.isfinite(header.end) and header.end >= times.max()):
         raise ValueError(f"{source}: Its end, {header.end}, is not a time after its last event.")
     records.end, records.metadata = header.end, header.metadata

@@ -11,8 +11,9 @@ import pyarrow.parquet as pq
 
 from hyperagents.core.history import History, Labels
 from hyperagents.io.column import TEXT
-from hyperagents.io.files import check_shape, check_size, damage_reported, read_bytes
+from hyperagents.io.files import damage_reported, read_bytes
 from hyperagents.io.header import KEY, Header, header_text, parse_header, restore
+from hyperagents.io.limits import check_shape, check_size
 from hyperagents.io.log_table import log_table
 from hyperagents.io.options import Options
 from hyperagents.io.records import Records

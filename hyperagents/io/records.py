@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from hyperagents.core.history import History, Labels
-from hyperagents.core.tables import Floats, Ids, Integers
+from hyperagents.core.tables import Flags, Floats, Ids, Integers
 from hyperagents.io.departures import Departures, with_departures
 
 NONE = -1  # in place of a node or a hyperedge
@@ -24,6 +23,9 @@ class Rows(NamedTuple):
     hyperedge: Integers
     node: Integers
     event: Integers
+
+    def take(self, positions: Integers | Flags) -> "Rows":
+        return Rows(*(part[positions] for part in self))
 
 
 class Times(NamedTuple):
@@ -136,7 +138,7 @@ def assemble(records: Records) -> History:
     return with_departures(history, moved, hyperedge, node)
 
 
-def _repeated(keys: Integers) -> NDArray[np.bool_]:
+def _repeated(keys: Integers) -> Flags:
     """Which keys have occurred before. Sorting finds the few that need a hash table."""
     ordered = np.sort(keys)
     repeated = pd.Series(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy(copy=True)

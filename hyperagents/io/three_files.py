@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from hyperagents.io.column import Column, to_arrow
-from hyperagents.io.files import check_shape, count_lines, read_text
+from hyperagents.io.files import count_lines, read_text
 from hyperagents.io.ids import number_ids
+from hyperagents.io.limits import check_shape
 from hyperagents.io.options import WITHOUT_TIMES, Options
 from hyperagents.io.records import Records, Rows, hyperedge_rows, joined
 from hyperagents.io.times import parse_times

@@ -1,11 +1,16 @@
 import json
+import math
+import shutil
 import warnings
+from dataclasses import replace
+from pathlib import Path
 
 import jsonschema
 import pytest
 import xgi
 from support.checks import members_of, shared_data
 from support.data_files import read_text, story
+from support.growing import grown
 
 import hyperagents as ha
 
@@ -87,6 +92,36 @@ def test_xgi_reads_our_files_and_we_read_its_copy(saved, tmp_path):
     xgi.write_hif(theirs, tmp_path / "copy.json")
     ours = ha.read(tmp_path / "copy.json").incidences()
     assert set(ours.itertuples(index=False)) == set(history.incidences().itertuples(index=False))
+
+
+def rewritten_by_xgi(path):
+    xgi.write_hif(xgi.read_hif(path), path)
+    return ha.read(path)
+
+
+def unordered(history):
+    tables = history.nodes(), history.hyperedges(), history.incidences()
+    return [sorted(table.fillna(-1).itertuples(index=False)) for table in tables]
+
+
+@pytest.mark.parametrize("departures", [{}, {"node_lifetime": 15, "leave_probability": 0.7}])
+def test_late_joins_and_departures_survive_xgi(tmp_path, departures):
+    history = grown(ha.RohGoh("M_PP", join_probability=1, **departures), ha.Steps(), 60)
+    history.save(tmp_path / "run.json")
+    assert unordered(rewritten_by_xgi(tmp_path / "run.json")) == unordered(history)
+
+
+def test_times_that_xgi_dropped_from_an_early_file_are_announced(tmp_path):
+    early = Path(__file__).parent / "version_1" / "mixed_ids.hif.json"
+    with pytest.warns(ha.ReadWarning, match="dropped the incidences' attributes"):
+        rewritten_by_xgi(shutil.copy(early, tmp_path))
+
+
+def test_nan_is_taken_as_python_writes_it(saved, tmp_path):
+    replace(saved[0], metadata={"limit": math.inf}).save(tmp_path / "run.json")
+    assert ha.read(tmp_path / "run.json").metadata == {"limit": math.inf}
+    document = {"incidences": [{"edge": 1, "node": 2, "attrs": {"age": math.nan}}]}
+    assert story(read_document(tmp_path, document)) == [(0, [2], {1: [2]})]
 
 
 def test_times_come_from_edges_and_incidences(tmp_path):
