@@ -18,6 +18,7 @@ _OPTIONS = {
     "target": ("COLUMN", "the other end"),
     "parent": ("COLUMN", "the node that this row's node links to"),
     "time": ("COLUMN", "the numbers or dates; in HIF, their attribute"),
+    "columns": ("NAMES", "for a table with no header, such as source,target,time"),
     "layout": ("NAME", "members, groups, pairs, parents or times"),
     "member_separator": ("TEXT", "what parts the members of a list"),
     "date_format": ("FORMAT", "such as %%d/%%m/%%Y"),
@@ -47,7 +48,15 @@ def read_from(options: argparse.Namespace) -> "History":
 
     given = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
     with warnings.catch_warnings(record=True, action="always", category=ReadWarning) as notes:
-        history = read(options.file, **given)
+        try:
+            history = read(options.file, **given)
+        except ValueError as error:
+            raise ValueError(printable(str(error))) from error
     for note in notes or []:
-        print(f"hyperagents: {note.message}", file=sys.stderr)
+        print(f"hyperagents: {printable(str(note.message))}", file=sys.stderr)
     return history
+
+
+def printable(text: str) -> str:
+    """Text from a file with its control characters spelt out, as a terminal would obey them."""
+    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hyperagents.cli._reading import add_read_options, read_from
+from hyperagents.cli._reading import add_read_options, printable, read_from
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,7 @@ def inspect(options: argparse.Namespace) -> None:
         raise ValueError("--save would replace the data itself. Choose another name.")
     history = read_from(options)
     for label, text in (*_origin(history), *_contents(history)):
-        print(f"{label:<12}{text}")
+        print(f"{label:<12}{printable(text)}")
     if options.save:
         history.save(options.save)
         print(f"\nWrote {options.save}")
@@ -82,7 +82,7 @@ def _describe(table: "pd.DataFrame", word_for_zero: str) -> str:
 
     if table.empty:
         return "0"
-    ids, values = table.iloc[:, 0].tolist(), table.iloc[:, -1]
+    ids, values = table.iloc[:, 0].to_numpy(), table.iloc[:, -1]
     return (
         f"{len(table):,}, of which {(values == 0).sum():,} {word_for_zero}; mean {values.name} "
         f"{values.mean():.3g}, largest {values.max():,} (id {show(ids[values.argmax()])})"

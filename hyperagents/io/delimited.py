@@ -1,8 +1,5 @@
 """Tables in CSV and TSV files."""
 
-import csv
-import io
-import itertools
 import re
 from pathlib import Path
 
@@ -13,31 +10,27 @@ import pyarrow.csv
 from hyperagents.io.column import TEXT
 from hyperagents.io.files import count_lines, damage_reported, read_text
 from hyperagents.io.limits import check_shape
-from hyperagents.io.names import count_known
 from hyperagents.io.options import Options
-from hyperagents.io.table import HEAD_ROWS, Table, find_header, too_many_cells
+from hyperagents.io.separators import HEAD_CHARACTERS, choose_separator, head_of
+from hyperagents.io.sheet_head import COMMENT_START, HEAD_ROWS, find_header
+from hyperagents.io.table import Table, too_many_cells
 
-# The comma comes last, so that it stays a decimal comma in a table of one column.
-_SEPARATORS = "\t;|,"
-_HEAD_CHARACTERS = 100_000  # under the csv module's limit for a cell
-_BLOCK_BYTES = 2**26  # also the longest row
+_BLOCK_MB = 64  # a row that is no longer is sure to be read
 _QUOTED = '"(?:[^"]++|"")*+"'
 
 
 def read_delimited(path: Path, options: Options) -> Table:
     text, source = read_text(path, options), path.name
-    heads = {separator: _head(text, separator) for separator in _SEPARATORS}
-
-    def merit(separator: str) -> tuple[int, int]:
-        if not any(cell.strip() for row in heads[separator] for cell in row):
-            return 0, 0
-        header, above = find_header(source, heads[separator], options)
-        is_a_split_number = above > 1 and all(cell.isdigit() for cell in header)
-        return count_known(header, options.named), 0 if is_a_split_number else len(header)
-
-    separator = max(heads, key=merit)
-    header, above = find_header(source, heads[separator], options)
-    width = max(map(len, heads[separator][max(above - 1, 0) :]))
+    if options.columns:
+        text = _without_comments(text)
+    separator = choose_separator(source, text, options)
+    if separator == " ":
+        text = _single_spaced(text)
+    head = head_of(text, separator)
+    header, above = find_header(source, head, options)
+    if above == len(head) < HEAD_ROWS and len(text) > HEAD_CHARACTERS:
+        raise ValueError(f"{source} has no header in its first {HEAD_CHARACTERS:,} characters.")
+    width = max(len(header), *map(len, head[above:]), 1)
     check_shape(source, count_lines(text), width, options)
     if '"' in text:
         text = _with_sound_quotes(source, text, separator)
@@ -45,18 +38,27 @@ def read_delimited(path: Path, options: Options) -> Table:
     return Table.of_sheet(source, header, cells, above, separator)
 
 
-def _head(text: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(text[:_HEAD_CHARACTERS], newline="")
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return list(itertools.islice(rows, HEAD_ROWS))
+def _single_spaced(text: str) -> str:
+    """Aligned columns have runs of spaces and tabs between them, and at the ends of lines."""
+    if not any(run in text for run in ("  ", "\t", "\n ", "\r ")) and not text.startswith(" "):
+        return text
+    blanks = f"({_QUOTED})|(?<![^\\r\\n]) +|( ) +"
+    return re.sub(blanks, r"\1\2", text.replace("\t", " "))
+
+
+def _without_comments(text: str) -> str:
+    """A quote in one would swallow rows. Blank lines stay, so that rows keep their numbers."""
+    top = re.match(f"(?:\\s++|{COMMENT_START}[^\\r\\n]*+)*+", text)
+    end = top.end() if top else 0
+    return re.sub("[#%][^\\r\\n]*", "", text[:end]) + text[end:]
 
 
 def _with_sound_quotes(source: str, text: str, separator: str) -> str:
     """Arrow takes a quote after a space for text, and lets a stray one swallow the next rows."""
     within = f"[^{separator}\r\n]"
-    if f'{separator} "' in text:
+    if separator != " " and f'{separator} "' in text:
         text = re.sub(f"(?<!{within}) *+({_QUOTED})", r"\1", text)
-    sound = re.match(f'(?:[^"]++|(?<={within})"|{_QUOTED} *+(?!{within}))*+', text)
+    sound = re.match(f'(?:[^"]++|(?<={within})"|{_QUOTED} *(?!{within}))*+', text)
     if sound and sound.end() < len(text):
         raise ValueError(
             f"{source}, line {count_lines(text[: sound.end()]) + 1}: A cell starts with a "
@@ -83,7 +85,7 @@ def _cells(source: str, text: str, separator: str, width: int, above: int) -> pa
             return pyarrow.csv.read_csv(
                 pa.BufferReader(lines.encode()),
                 pyarrow.csv.ReadOptions(
-                    column_names=names, use_threads=False, block_size=_BLOCK_BYTES
+                    column_names=names, use_threads=False, block_size=_BLOCK_MB * 2**20
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator,
@@ -95,7 +97,12 @@ def _cells(source: str, text: str, separator: str, width: int, above: int) -> pa
             )
 
     too_long: list[int] = []
-    cells = parse(text)
+    try:
+        cells = parse(text)
+    except ValueError as error:
+        if "straddl" in str(error):  # Arrow's word for a row that spans a whole block
+            raise ValueError(f"{source} has a row over the limit of {_BLOCK_MB} MB.") from error
+        raise
     if too_long:
         raise too_many_cells(source, too_long[0])
     if not uneven:

@@ -14,12 +14,14 @@ import pyarrow as pa
 from hyperagents.core.parameters import choose, show
 from hyperagents.io.column import TEXT
 from hyperagents.io.files import damage_reported, read_bytes
-from hyperagents.io.limits import check_shape, check_size
+from hyperagents.io.limits import check_cells, check_shape, check_size
 from hyperagents.io.names import count_known
 from hyperagents.io.options import Options, option
-from hyperagents.io.table import HEAD_ROWS, Table, find_header
+from hyperagents.io.sheet_head import HEAD_ROWS, find_header
+from hyperagents.io.table import Table
 
 _MOST_ROWS = 2**20  # Excel's own limit
+_BATCH_ROWS = 256
 
 
 def read_excel(path: Path, options: Options) -> Table:
@@ -34,10 +36,16 @@ def read_excel(path: Path, options: Options) -> Table:
         sheets = {sheet.title: _rows(sheet, options) for sheet in book.worksheets}
         heads = {title: list(itertools.islice(rows, HEAD_ROWS)) for title, rows in sheets.items()}
     title = _choose_sheet(source, heads, options)
-    with _opening(source):
-        rows = [*heads[title], *sheets[title]]
-    width = max(map(len, rows), default=0)
-    check_shape(source, len(rows), width, options)
+    rows: list[list[str]] = []
+    batch, width, characters = heads[title], 0, 0
+    while batch:
+        rows += batch
+        width = max(width, *map(len, batch))
+        check_shape(source, len(rows), width, options)
+        characters += sum(len(cell) for row in batch for cell in row)  # a file holds a text once
+        check_size(source, characters, options)
+        with _opening(source):
+            batch = list(itertools.islice(sheets[title], _BATCH_ROWS))
     header, above = find_header(source, rows[:HEAD_ROWS], options)
     columns = itertools.zip_longest(*rows, fillvalue="")
     cells = pa.table({str(n): pa.array(column, TEXT) for n, column in enumerate(columns)})
@@ -76,7 +84,7 @@ def _rows(sheet: Any, options: Options) -> Iterator[list[str]]:
     for number, cells in enumerate(sheet.iter_rows()):
         if number == _MOST_ROWS:
             raise ValueError(f"A sheet has at most {_MOST_ROWS:,} rows.")
-        check_shape(sheet.title, seen := seen + len(cells), 1, options)
+        check_cells("A sheet", seen := seen + len(cells), options)  # empty ones too
         row = [_text(cell) for cell in cells]
         while row and not row[-1]:
             row.pop()

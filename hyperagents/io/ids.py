@@ -1,6 +1,7 @@
 """Ids, numbered without a change to their spelling."""
 
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,10 +76,13 @@ def _number(columns: tuple[Column, ...]) -> tuple[Integers, Labels]:
     encoded = values.dictionary_encode()
     numbers = to_numpy(encoded.indices.fill_null(NONE)).astype(np.int64)
     labels, first = encoded.dictionary, columns[0]
-    ids = to_numpy(unguarded(labels) if first.separator else labels)
+    spelt = unguarded(labels) if first.separator else labels
+    ids = to_numpy(spelt)
+    looks: Any = ids
     if first.is_text and first.typed_in and not pc.all(pc.string_is_ascii(labels)).as_py():
         # Spellings that look alike are one id: an accent in two parts, a no-break space.
         looks = [unicodedata.normalize("NFC", id_).replace("\xa0", " ") for id_ in ids]
-        merged, distinct = pd.factorize(np.array(looks, object))
-        return np.r_[merged, NONE][numbers], ids[first_positions(merged, len(distinct))]
-    return numbers, ids
+    elif spelt is labels:
+        return numbers, ids
+    merged, distinct = pd.factorize(np.array(looks, object))  # also '=a with =a
+    return np.r_[merged, NONE][numbers], ids[first_positions(merged, len(distinct))]

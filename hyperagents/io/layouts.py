@@ -9,7 +9,7 @@ from hyperagents.io.groups import read_groups, read_members
 from hyperagents.io.hawkesnet import read_two_tables
 from hyperagents.io.log_table import is_log_table, read_log_table, without_departed
 from hyperagents.io.names import ROLES, candidates, words_of
-from hyperagents.io.options import WITHOUT_TIMES, Options, option
+from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, option
 from hyperagents.io.pairs import read_pairs, read_parents
 from hyperagents.io.records import DIRECTION_NOTE, WEIGHTS_NOTE, Records, Times, bare_events
 from hyperagents.io.table import Table
@@ -31,6 +31,8 @@ def read_table(table: Table, nodes: Table | None, options: Options) -> Records:
     is_as_saved = not (options.named or options.layout or nodes) and options.timed
     if is_as_saved and is_log_table(table):
         return read_log_table(table, options)
+    if not is_log_table(table):
+        table.refuse_totals()
     all_rows, table = len(table.frame), without_departed(table)
     if "time" not in options.named:
         table = table.with_clock_times()
@@ -73,6 +75,7 @@ def read_table(table: Table, nodes: Table | None, options: Options) -> Records:
 def _with_nodes(
     nodes: Table, links: dict[str, Column], link_times: Times | None, options: Options
 ) -> Records:
+    nodes.refuse_totals()
     own = {role: name for role, name in options.named.items() if role in ("node", "time")}
     present = {role: name for role, name in own.items() if candidates(role, nodes.names, own)}
     if "node" in own and "node" not in present:
@@ -107,6 +110,8 @@ def _layout(table: Table, options: Options) -> str:
         "Name the columns to read with these options: hyperedge and node, for a row a member; "
         "members, for a row a group; source and target, for pairs; node and parent; or "
         f"{option('layout', 'times')}, for event times alone."
+        + f" {WITHOUT_HEADER}"
+        * (table.typed_in and not options.columns)
     )
 
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hyperagents.core.history import History, Labels, events_of
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.core.tables import Integers
-from hyperagents.io.column import Column
+from hyperagents.io.column import TEXT, Column, to_numpy
 from hyperagents.io.departures import Departures
 from hyperagents.io.ids import number_ids
 from hyperagents.io.options import Options, option
@@ -84,7 +85,7 @@ def read_log_table(table: Table, options: Options) -> Records:
     columns = {name.casefold(): table.column(name) for name in table.names}
     hyperedges, hyperedge_ids = _exact_ids(columns["hyperedge"])
     nodes, node_ids = _exact_ids(columns["node"])
-    event = columns["event"].as_text()
+    event = columns["event"]
     advice = f"If this is a row a member, give {option('layout', 'members')}."
     numbers, first, events = np.unique(
         _counts(event, f"is not the number of an event. {advice}"),
@@ -135,8 +136,11 @@ def _departures(
 
 
 def _counts(column: Column, problem: str) -> Integers:
-    column = column.as_text()
-    column.refuse(~column.matches(r"^\d{1,15}$"), problem)
+    if pa.types.is_signed_integer(column.values.type):
+        column.refuse(to_numpy(column.values.fill_null(-1)) < 0, problem)
+    else:
+        column = column.as_text()
+        column.refuse(~column.matches(r"^\d{1,15}$"), problem)
     return column.values.cast("int64").to_numpy()
 
 
@@ -163,5 +167,6 @@ def _cells(numbers: Integers, ids: Labels | None) -> pd.Series:
 
 def _exact_ids(column: Column) -> tuple[Integers, Labels | None]:
     numbers, ids = number_ids(replace(column, typed_in=False), optional=True)
-    is_counting = column.typed_in and all(id_ == str(n) for n, id_ in enumerate(ids))
-    return numbers, np.arange(len(ids)) if is_counting else ids
+    counting = np.arange(len(ids))
+    is_counting = column.typed_in and pa.array(ids, TEXT).equals(pa.array(counting).cast(TEXT))
+    return numbers, counting if is_counting else ids

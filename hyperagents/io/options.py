@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Options:
-    """The options of `read`. `named` holds the columns that the user named, by role."""
+    """The options of `read`. `named` holds the columns that the user named, by role.
+
+    `columns` stands in for a header that the table lacks.
+    """
 
     named: Mapping[str, str] = field(default_factory=dict)
+    columns: tuple[str, ...] = ()
     timed: bool = True
     layout: str | None = None
     member_separator: str | None = None
@@ -26,3 +30,7 @@ def option(name: str, value: str | None = None) -> str:
 
 
 WITHOUT_TIMES = "time=False (--no-times)"
+WITHOUT_HEADER = (
+    "If there is no header, name all the columns in order, as with "
+    f"{option('columns', 'source,target,time')}."
+)

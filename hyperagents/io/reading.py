@@ -1,6 +1,8 @@
 """`read`, the front door for every format."""
 
 import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -15,7 +17,7 @@ from hyperagents.io.files import HIF_SUFFIXES, PARQUET_SUFFIXES, suffix_of
 from hyperagents.io.header import Header
 from hyperagents.io.hif import read_hif
 from hyperagents.io.layouts import LAYOUTS, read_table
-from hyperagents.io.options import Options
+from hyperagents.io.options import Options, option
 from hyperagents.io.parquet import read_parquet, restore_parquet
 from hyperagents.io.records import Records, assemble
 from hyperagents.io.table import Table
@@ -39,6 +41,7 @@ def read(
     target: str | None = None,
     parent: str | None = None,
     time: str | Literal[False] | None = None,
+    columns: str | Sequence[str] | None = None,
     layout: str | None = None,
     member_separator: str | None = None,
     date_format: str | None = None,
@@ -66,6 +69,9 @@ def read(
         With `node`, the columns of a table with a row a node.
     time
         The column, or HIF attribute, of numbers or dates. False reads no times.
+    columns
+        For a text file or workbook with no header, the names of all its columns in order, such
+        as "source,target,time".
     layout
         "members", "groups", "pairs", "parents" or "times", where the columns leave it open.
     member_separator, date_format, decimal
@@ -82,12 +88,13 @@ def read(
     >>> read(papers).nodes()["node"].tolist()
     ['Bo', '007', 'Ann']
     """
-    columns = {"hyperedge": hyperedge, "node": node, "members": members, "parent": parent}
-    columns |= {"source": source, "target": target, "time": None if time is False else time}
+    roles = {"hyperedge": hyperedge, "node": node, "members": members, "parent": parent}
+    roles |= {"source": source, "target": target, "time": None if time is False else time}
     if time is False and layout == "times":
         raise ValueError('layout = "times" needs times.')
     options = Options(
-        named={role: str(name) for role, name in columns.items() if name is not None},
+        named={role: str(name) for role, name in roles.items() if name is not None},
+        columns=_column_names(columns),
         timed=time is not False,
         layout=None if layout is None else choose("layout", layout, LAYOUTS),
         member_separator=member_separator or None,
@@ -107,18 +114,29 @@ def read(
     return history
 
 
+def _column_names(columns: str | Sequence[str] | None) -> tuple[str, ...]:
+    if columns is None:
+        return ()
+    names = columns.split(",") if isinstance(columns, str) else columns
+    return tuple(str(name).strip() for name in names)
+
+
 def _records(data: Source, nodes: Source | None, options: Options) -> Records:
     if isinstance(data, str | PathLike):
         path = Path(data).expanduser()
         three_files = find_three_files(path)
         if three_files or suffix_of(path) in HIF_SUFFIXES:
-            if nodes is not None or options.layout or set(options.named) - {"time"}:
+            names_columns = options.columns or set(options.named) - {"time"}
+            if nodes is not None or options.layout or names_columns:
                 raise ValueError(f"{path.name} is not a table, so it has no columns to name.")
             return (
                 read_three_files(three_files, options) if three_files else read_hif(path, options)
             )
     table, header = _table(data, options)
-    records = read_table(table, None if nodes is None else _table(nodes, options)[0], options)
+    if options.columns and not table.typed_in:
+        raise table.error(f"It has a header, and so no use for {option('columns')}.")
+    node_table = None if nodes is None else _table(nodes, replace(options, columns=()))[0]
+    records = read_table(table, node_table, options)
     if header is not None and records.metadata["layout"] == "history":
         return restore_parquet(table.source, records, header)
     if header is not None and header.metadata.get("dated") and records.times:

@@ -1,4 +1,4 @@
-"""A table from any source, and the header among a sheet's first rows."""
+"""A table from any source."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +10,7 @@ import pyarrow.compute as pc
 
 from hyperagents.core.parameters import show
 from hyperagents.io.column import TEXT, Column, to_arrow
-from hyperagents.io.names import count_known
-from hyperagents.io.options import Options
-from hyperagents.io.times import looks_like_time
 
-HEAD_ROWS = 50  # the header is among these
 _MOST_LISTED = 30
 
 
@@ -56,9 +52,6 @@ class Table:
         kept = [position for position, name in enumerate(names) if name]
         frame = cells.select(kept).to_pandas(types_mapper=pd.ArrowDtype)
         frame.index, frame.columns = rows, [names[position] for position in kept]
-        last = [cell.strip().casefold().rstrip(":") for cell in frame.iloc[-1:].to_numpy().flat]
-        if "" in last and last[0] in ("total", "totals", "grand total", "sum"):
-            raise ValueError(f"{source}, row {rows[-1]}: Remove this row of totals.")
         return cls(source, frame, separator, typed_in=True)
 
     @property
@@ -70,6 +63,14 @@ class Table:
             raise self.error(f"Two columns are called {show(name)}.")
         values, rows = to_arrow(self.frame[name]), self.frame.index.to_numpy()
         return Column(self.source, name, values, rows, self.separator, self.typed_in)
+
+    def refuse_totals(self) -> None:
+        """A sheet often ends in a row of sums, which would pass for data."""
+        cells = self.frame.iloc[-1:].to_numpy().flat if self.typed_in else ()
+        last = [cell.strip().casefold().rstrip(":") for cell in cells]
+        if "" in last and last[0] in ("total", "totals", "grand total", "sum"):
+            row = self.frame.index[-1]
+            raise ValueError(f"{self.source}, row {row}: Remove this row of totals.")
 
     def with_clock_times(self) -> "Table":
         """Join the columns `date` and `time` into one, if the second holds times of day."""
@@ -99,22 +100,3 @@ def too_many_cells(source: str, row: int) -> ValueError:
         f"{source}, row {row}: There are more cells than the header has. Put quotes around a "
         "value that holds the separator."
     )
-
-
-def find_header(
-    source: str, head: Sequence[Sequence[str]], options: Options
-) -> tuple[Sequence[str], int]:
-    """The header among a sheet's first rows, and the number of rows above the data."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
-    if not any(filled):
-        raise ValueError(f"{source} is empty, or has no header in its first {HEAD_ROWS} rows.")
-
-    def merit(row: int) -> tuple[int, int]:
-        is_amid_data = row >= 2 and min(filled[row - 2 : row]) >= max(filled[row], 2)
-        known = 0 if is_amid_data else min(count_known(head[row], options.named), 2)
-        return known, filled[row] if known else min(filled[row], 2)
-
-    row = max(range(len(head)), key=merit)
-    if len(head[row]) == 1 and not merit(row)[0] and looks_like_time(head[row][0]):
-        return ["time"], row  # a bare list of times
-    return head[row], row + 1

@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from hyperagents.io.column import Column, to_arrow
+from hyperagents.io.column import TEXT, Column
 from hyperagents.io.files import count_lines, read_text
 from hyperagents.io.ids import number_ids
-from hyperagents.io.limits import check_shape
+from hyperagents.io.limits import check_cells
 from hyperagents.io.options import WITHOUT_TIMES, Options
 from hyperagents.io.records import Records, Rows, hyperedge_rows, joined
 from hyperagents.io.times import parse_times
@@ -63,8 +65,9 @@ def read_three_files(files: dict[str, Path], options: Options) -> Records:
 def _lines(path: Path, name: str, options: Options) -> Column:
     """The lines that are not blank."""
     text = read_text(path, options)
-    check_shape(path.name, count_lines(text), 1, options)
-    lines = to_arrow([line.strip() for line in text.splitlines()])
+    check_cells(path.name, count_lines(text), options)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = pc.utf8_trim_whitespace(pc.split_pattern(pa.array([text], TEXT), "\n").flatten())
     column = Column(path.name, name, lines, np.arange(1, len(lines) + 1), row_word="line")
     return column.take(np.flatnonzero(~column.is_empty()))
 

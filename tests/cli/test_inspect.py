@@ -1,7 +1,12 @@
 import argparse
 import inspect
+import json
 import subprocess
 import sys
+from dataclasses import replace
+
+import pandas as pd
+import pytest
 
 import hyperagents as ha
 from hyperagents.cli import main
@@ -32,6 +37,19 @@ def test_a_bad_file_gets_a_message(tmp_path, capsys):
     assert "The columns are 'a', 'b'." in capsys.readouterr().err
     assert main(["inspect", str(tmp_path / "missing.csv")]) == 2
     assert "There is no file" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("is_valid", [True, False])
+def test_a_file_can_not_steer_the_terminal(tmp_path, capsys, is_valid):
+    label, path = "\x1b[2J\r\x9b\u202e", tmp_path / "data.json"
+    history = ha.read(pd.DataFrame({"edge": [label], "node": [label]}))
+    replace(history, metadata={"layout": label, "columns": {label: label}}).save(path)
+    if not is_valid:
+        path.write_text(json.dumps({"incidences": [], label: 1}))
+    assert main(["inspect", str(path)]) == (0 if is_valid else 2)
+    shown = "".join(capsys.readouterr())
+    assert r"\x1b[2J\r" in shown
+    assert shown.replace("\n", "").isprintable()
 
 
 def test_every_option_of_read_is_on_the_command_line():

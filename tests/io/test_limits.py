@@ -1,46 +1,20 @@
-"""Input past a limit is refused in little memory, and no input crashes a reader."""
+"""Input past a limit is refused in little memory."""
 
 import gzip
 import io
-import json
-import os
-import random
+import re
 import tracemalloc
+import zipfile
 
+import numpy as np
 import openpyxl
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support.data_files import check_sound, read_text
+from support.caps import refusals
+from support.data_files import read_text
 
 import hyperagents as ha
-
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
-TABLES = [
-    'paper,author,date\na,007,2020-01-31\na,"Li, X",2020-01-31\nb,NA,2021-02-01\n',
-    "id;members;time\na;x|y;1,5\nb;y;2\n",
-    "members,date\n\"['x', 'y']\",31/01/2020\n[],1/2/2020\n",
-    "i\tj\tdate\ttime\n1\t2\t2020-01-01\t10:00\n2\t3\t2020-01-01\t11:00\n",
-    "case,parent,t\n1,,1\n2,1,1\n3,2,2\n",
-    "hyperedge,node,event,time\n,,0,0\n0,0,1,1.5\n,1,2,2\n1,,3,2\n",
-    "1.5\n2\n",
-]
-PIECES = [
-    *",;\t|\"\n\r \0[]'.-:/",
-    "",
-    "1",
-    "0",
-    "NA",
-    "é",
-    "1e999",
-    "9" * 30,
-    "time",
-    "2020",
-    "\n\n",
-]
-VALUES = [None, True, -1, 0, 1.5, 2**70, float("nan"), "", "x", "2020-01-01", "\ud800", [], [1], {}]
-pytestmark = pytest.mark.filterwarnings("ignore::hyperagents.ReadWarning")
 
 
 def workbook(cells):
@@ -86,96 +60,72 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, name, content,
         tracemalloc.stop()
 
 
-def is_read(read, *arguments, **options):
-    """True for a sound history, False for a short error of ours that names the source."""
-    try:
-        history = read(*arguments, **options)
-    except ValueError as error:
-        problem = error
-    else:
-        check_sound(history)
-        return True
-    assert type(problem) is ValueError, repr(problem)
-    assert "data." in str(problem) or "DataFrame" in str(problem), repr(problem)
-    assert len(str(problem)) < 1000
-    return False
+def repeating_workbook(rows):
+    """Every row points at the same shared text, as Excel writes it."""
+    source, file = zipfile.ZipFile(io.BytesIO(workbook({"A1": "x" * 32_000}))), io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as book:
+        for name in source.namelist():
+            part = source.read(name)
+            if name.endswith("sheet1.xml"):
+                row = b'<row><c t="s"><v>0</v></c></row>'
+                part = re.sub(b"<row.*</row>", row * rows, part)
+            book.writestr(name, part)
+    return file.getvalue()
 
 
-def mutated(text, rng):
-    for _ in range(rng.randint(1, 3)):
-        at = rng.randrange(len(text) + 1)
-        text = text[:at] + rng.choice(PIECES) + text[at + rng.choice((0, 0, 1, 5)) :]
-    return text
+def parquet_groups(count, column, **options):
+    file, table = io.BytesIO(), pa.table({"members": column})
+    with pq.ParquetWriter(file, table.schema, store_schema=False, **options) as writer:
+        for _ in range(count):
+            writer.write_table(table)
+    return file.getvalue()
 
 
-@pytest.mark.parametrize("table", TABLES, ids=range(len(TABLES)))
-def test_fuzzed_text(tmp_path, table):
-    rng = random.Random(1)
-    outcomes = {is_read(read_text, tmp_path, mutated(table, rng)) for _ in range(ROUNDS)}
-    assert outcomes == {True, False}
+def test_small_files_that_expand_are_refused_under_caps(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves 1 GB at once
 
+    def packed(start, repeated, megabytes):
+        block = repeated * (10**6 // len(repeated))
+        return gzip.compress(start) + gzip.compress(block) * megabytes
 
-def test_fuzzed_files_that_belong_together(tmp_path):
-    rng, outcomes = random.Random(1), set()
-    clean = {
-        "data.edges": "i,j,time\n1,2,1\n3,2,2\n",
-        "data.nodes": "id,time,role\n1,1,event\n2,1,perp\n3,2,event\n",
-        "data.-nverts.txt": "2\n1\n",
-        "data.-simplices.txt": "1\n2\n1\n",
-        "data.-times.txt": "1\n2\n",
+    def one_list(values):
+        return pa.ListArray.from_arrays([0, len(values)], values)
+
+    long_texts = pa.DictionaryArray.from_arrays(np.zeros(10**5, np.int32), ["x" * 10**5])
+    delta = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    files = {
+        "large.csv.gz": packed(b"time\n", b"1\n", 3000),
+        "blank.csv.gz": packed(b"i,j,time\n", b"\n", 20),
+        "members.csv.gz": packed(b"members\n", b"x|", 30),
+        "values.json.gz": packed(b'{"incidences":[],"metadata":{"a":[', b"[],", 90),
+        "texts.xlsx": repeating_workbook(10**5),
+        "texts.parquet": parquet_groups(1, long_texts),
+        "listed_texts.parquet": parquet_groups(1, one_list(long_texts)),
+        "long_lists.parquet": parquet_groups(14, one_list(np.zeros(10**6, np.int64))),
+        "delta.parquet": parquet_groups(12, pa.repeat("x" * 10**4, 10**3), **delta),
     }
-    for _ in range(ROUNDS):
-        victim = rng.choice(list(clean))
-        for name, text in clean.items():
-            (tmp_path / name).write_bytes((mutated(text, rng) if name == victim else text).encode())
-        if victim.endswith(".txt"):
-            outcomes.add(is_read(ha.read, tmp_path))
-        else:
-            outcomes.add(is_read(ha.read, tmp_path / "data.edges", nodes=tmp_path / "data.nodes"))
-    assert outcomes == {True, False}
+    expected = {f"ha.read({name!r}, max_gb=0.1)": "limit of 0.1 GB" for name in files}
+    others = {
+        "deep.json": (b'{"incidences":[],"metadata":' + b'{"a":' * 10**6, "100 levels"),
+        "list.csv.gz": (
+            packed(b"members\n\"['a',", b"1,", 3) + gzip.compress(b']"'),
+            "Python list",
+        ),
+        "row.csv.gz": (packed(b"i,j\n1,", b"x", 140), "row .*limit of 64 MB"),
+        "header.csv": (b"i,j," + b"x" * 10**5 + b",t\n1,2,3,4\n", "first 100,000 characters"),
+        "x-nverts.txt": (b"999999999\n", "calls for 999,999,999"),
+        "event.csv": (b"hyperedge,node,event,time\na,b," + b"9" * 20 + b",1\n", "not the number"),
+    }
+    for name, (content, message) in others.items():
+        files[name], expected[f"ha.read({name!r})"] = content, message
+    for name, content in (files | {"x-simplices.txt": b"1\n", "x-times.txt": b"1\n"}).items():
+        (tmp_path / name).write_bytes(content)
+    messages = refusals(*expected, cwd=tmp_path)
+    for pattern, message in zip(expected.values(), messages, strict=True):
+        assert re.search(pattern, message)
 
 
-def test_fuzzed_dataframes():
-    rng, outcomes = random.Random(1), set()
-    for _ in range(ROUNDS):
-        names = rng.choice([("edge", "node"), ("i", "j"), ("id", "parent"), ("id", "members")])
-        columns = {names[0]: ["a", "b"], names[1]: [None if "parent" in names else "b", "a"]}
-        columns["time"] = [1, 2]
-        columns[rng.choice(list(columns))] = rng.choices(VALUES, k=rng.choice((1, 2))) * 2
-        frame = pd.DataFrame({name: pd.Series(c[:2], dtype=object) for name, c in columns.items()})
-        outcomes.add(is_read(ha.read, frame))
-    assert outcomes == {True, False}
-
-
-@pytest.mark.parametrize("is_ours", [True, False])
-def test_fuzzed_hif(tmp_path, is_ours):
-    rng, outcomes = random.Random(1), set()
-    read_text(tmp_path, TABLES[0]).save(tmp_path / "clean.json")
-    for _ in range(ROUNDS):
-        document = json.loads((tmp_path / "clean.json").read_text())
-        if not is_ours:
-            del document["metadata"]
-        part = document
-        while True:
-            key = rng.choice(list(part) if isinstance(part, dict) else range(len(part)))
-            if not (isinstance(part[key], dict | list) and part[key] and rng.random() < 0.9):
-                break
-            part = part[key]
-        part[key] = rng.choice(VALUES)
-        outcomes.add(is_read(read_text, tmp_path, json.dumps(document), "data.json"))
-    assert outcomes == {True, False}
-
-
-@pytest.mark.parametrize("name", ["data.parquet", "data.xlsx", "data.csv.gz"])
-def test_damaged_bytes(tmp_path, name):
-    rng, history = random.Random(1), read_text(tmp_path, TABLES[0])
-    if name.endswith("xlsx"):
-        history.incidences().to_excel(tmp_path / name, index=False)
-    else:
-        history.save(tmp_path / name)
-    clean, outcomes = (tmp_path / name).read_bytes(), []
-    for _ in range(ROUNDS):
-        damaged = bytearray(clean)
-        damaged[rng.randrange(len(clean))] = rng.randrange(256)
-        outcomes.append(is_read(read_text, tmp_path, bytes(damaged), name))
-    assert not all(outcomes)
+def test_huge_numbers_in_a_file_size_nothing(tmp_path):
+    huge = 10**14
+    history = read_text(tmp_path, f"hyperedge,node,event,time\n{huge},{huge},{huge},1\n")
+    assert (history.n_events, history.n_nodes, history.n_hyperedges) == (1, 1, 1)

@@ -119,6 +119,16 @@ def test_ids_of_mixed_types_survive_or_are_refused(tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
+def test_a_hyperedge_called_total_is_no_row_of_totals(tmp_path):
+    history = ha.read(pd.DataFrame({"id": ["a", "Total"], "members": ["x", ""], "time": [1, 2]}))
+    assert story(again(history, tmp_path / "run.csv")) == story(history)
+
+
+def test_an_id_with_and_without_its_apostrophe_is_one(tmp_path):
+    history = read_text(tmp_path, "edge,node\na,'=x\nb,=x\n")
+    assert (history.node_ids.tolist(), history.degrees().tolist()) == (["=x"], [2])
+
+
 def test_pandas_reads_our_tables(tmp_path):
     history = grown("M_PP")
     history.save(tmp_path / "run.csv")

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import json
 
 import openpyxl
 import pandas as pd
@@ -50,6 +51,68 @@ def test_other_containers(tmp_path):
         assert story(ha.read(data)) == STORY
     assert story(read_text(tmp_path, gzip.compress(CLEAN.encode()), "a.csv.gz")) == STORY
     assert story(read_text(tmp_path, CLEAN.encode("utf-16"), encoding="utf-16")) == STORY
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_encodings(tmp_path, encoding):
+    frame = pd.DataFrame({"paper": ["a", "b"], "authors": [["007", "Zoë, A"], ["NA"]]})
+    encodings = dict.fromkeys(["paper", "authors.list.element"], encoding)
+    frame.assign(time=[1.5, 1200.25]).to_parquet(
+        tmp_path / "a.parquet", use_dictionary=False, column_encoding=encodings
+    )
+    assert story(ha.read(tmp_path / "a.parquet")) == STORY
+
+
+@pytest.mark.parametrize("write", [repr, json.dumps, lambda ids: repr(tuple(ids))])
+def test_quoted_lists_keep_any_id(write):
+    lists = [["a, b", "c"], ["O'Neil", "d"], ['"', "\\", "é😀"], ["x"], []]
+    history = ha.read(pd.DataFrame({"members": map(write, lists)}))
+    assert story(history)[0][2] == dict(enumerate(lists))
+
+
+EDGE_LISTS = {
+    "spaces": "1 02 5\n02 3 6\n",
+    "SNAP": '# Directed graph, "mail; 2 edges\n#\n# From\tTo\tTime\n1\t02\t5\n02\t3\t6\n',
+    "KONECT": '% sym "unweighted\r\n% 2 3 3\r\n1 02 5 \r\n02 3 6 \r\n',
+    "aligned": "  1  02\t5\n 02   3\t6\n",
+    "quoted": '"1" "02" 5\n"02" "3" 6\n',
+    "commas": "1,02,5\n\n02,3,6",
+}
+EDGES = [(5, [], {}), (5, ["1", "02"], {0: ["1", "02"]}), (6, ["3"], {1: ["02", "3"]})]
+
+
+@pytest.mark.parametrize("text", EDGE_LISTS.values(), ids=EDGE_LISTS)
+def test_a_table_with_no_header_needs_its_columns_named(tmp_path, text):
+    assert story(read_text(tmp_path, text, columns="i, j, time")) == EDGES
+
+
+@pytest.mark.parametrize(
+    "text", ["1 2 5\n2 3 6\n", "# Nodes: 3\n1 2\n", "1\t2\n", "1,2\n3,4\n", "100 200\n101 300\n"]
+)
+def test_the_order_of_nameless_columns_is_never_guessed(tmp_path, text):
+    with pytest.raises(ValueError, match="no header, name all the columns"):
+        read_text(tmp_path, text)
+
+
+def test_spaces_part_a_header_only_of_pairs(tmp_path):
+    assert story(read_text(tmp_path, "time u v\n5 1 02\n6 02 3\n")) == EDGES
+    assert read_text(tmp_path, "days from onset to death\n5\n").times.tolist() == [5]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# a\n1 2 1 5\n", "row 2: There are 4 values, but columns=.* names 3"),
+        ("1,2\n", "row 1: There are 2 values"),
+        ("# a\n1 2 5\n1 2 1 5\n", "row 3: There are more cells"),
+        ("src dst time\n1 2 5\n", "row 1: This may be a header"),
+        ("#ai #ml 5\n", "row 1: This may be a header, a comment or data"),
+        ("# a\n", "is empty"),
+    ],
+)
+def test_columns_that_do_not_fit_are_refused(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_text(tmp_path, text, columns=["i", "j", "time"])
 
 
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):

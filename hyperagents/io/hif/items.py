@@ -25,7 +25,8 @@ def untimed_records(source: str, items: Sequence[Item | Departed]) -> Records:
 
 def _number(source: str, ids: Iterable[Any]) -> tuple[Integers, Labels]:
     """As Python's objects, since 1 and "1" are two ids. `UNSET` comes first, to become `NONE`."""
-    codes, distinct = pd.factorize(np.fromiter(chain([UNSET], ids), object))
+    objects = np.fromiter(chain([UNSET], ids), object)
+    codes, distinct = pd.factorize(objects, use_na_sentinel=False)
     codes, labels = codes[1:] + NONE, distinct[1:].tolist()
     types = set(map(type, labels))
     if float in types:
