@@ -1,4 +1,5 @@
-"""Time `ha.read` on CSV files beside `pandas.read_csv(dtype=str)` plus factorising the ids.
+"""Time `ha.read` on CSV files beside `pandas.read_csv(dtype=str)` plus factorising the ids, and
+reading and writing HIF beside XGI.
 
 Run: python benchmarks/reading.py [ROWS]
 """
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xgi
 from timing import describe_machine, seconds
 
 import hyperagents as ha
@@ -40,16 +42,33 @@ def with_pandas(path: Path) -> object:
     return [pd.factorize(table[name]) for name in table.columns[:-1]]
 
 
+def report(name: str, ours: float, theirs: float) -> None:
+    print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} |")
+
+
+def time_tables(rows: int, path: Path) -> None:
+    print(f"\n| {rows:,} rows | ha.read | pandas | Ratio |\n|---|---|---|---|")
+    for name, table in tables(rows):
+        table.to_csv(path, index=False)
+        report(name, *(seconds(partial(read, path), 3) for read in (ha.read, with_pandas)))
+
+
+def time_hif(events: int, path: Path) -> None:
+    model = ha.GrowthModel("M_PP", ha.Poisson(1), rng=1)
+    model.grow(events=events)
+    history = model.history
+    print(f"\n| HIF, {history.n_incidences:,} incidences | Ours | XGI | Ratio |\n|---|---|---|---|")
+    writing = seconds(partial(history.save, path), 3)
+    report("reading", *(seconds(partial(read, path), 3) for read in (ha.read, xgi.read_hif)))
+    report("writing", writing, seconds(partial(xgi.write_hif, xgi.read_hif(path), path), 3))
+
+
 def main(rows: int) -> None:
     warnings.simplefilter("ignore", ha.ReadWarning)
-    print(describe_machine("pandas", "pyarrow"))
-    print(f"\n| {rows:,} rows | ha.read | pandas | Ratio |\n|---|---|---|---|")
+    print(describe_machine("pandas", "pyarrow", "xgi"))
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        for name, table in tables(rows):
-            table.to_csv(path, index=False)
-            ours, theirs = (seconds(partial(read, path), 3) for read in (ha.read, with_pandas))
-            print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} |")
+        time_tables(rows, Path(folder, "table.csv"))
+        time_hif(rows // 20, Path(folder, "run.hif.json"))  # XGI would take minutes for more
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ def _python_list(column: Column, position: int, text: str) -> list[str]:
 
 def _separator(column: Column) -> str:
     advice = f"Say what parts the members with {option('member_separator')}."
-    used = [mark for mark in ";|, " if column.matches(f"[{mark}]").any()]
+    used = [mark for mark in ";|, " if pc.any(pc.match_substring(column.values, mark)).as_py()]
     if used[:2] == [";", "|"]:
         column.refuse(column.matches("[|]"), f'has "|", and there are ";" too. {advice}')
     if used and used[0] in _WITHIN_NAMES:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from hyperagents.io.table import Table
 _NAMELESS_INDEX = "__index_level_0__"  # pandas' row numbers, unless they are dates
 
 
-def write_parquet(history: History, path: Path) -> None:
+def write_parquet(history: History, file: BinaryIO) -> None:
     frame, json_ids = log_table(history), []
     for name, ids in (("hyperedge", history.hyperedge_ids), ("node", history.node_ids)):
         if ids is not None and ids.dtype == object and not _is_plain_text(ids):
@@ -28,7 +29,7 @@ def write_parquet(history: History, path: Path) -> None:
             json_ids.append(name)
     table = pa.Table.from_pandas(frame, preserve_index=False)
     metadata = table.schema.metadata | {KEY: header_text(history, json_ids=json_ids)}
-    pq.write_table(table.replace_schema_metadata(metadata), path, write_page_checksum=True)
+    pq.write_table(table.replace_schema_metadata(metadata), file, write_page_checksum=True)
 
 
 def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:

@@ -1,19 +1,25 @@
 """`save`, which writes a History in the format that a suffix names."""
 
 import gzip
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 
 from hyperagents.core.files import replacing
 from hyperagents.core.history import History
+from hyperagents.io.column import TEXT, to_arrow, to_numpy
 from hyperagents.io.files import HIF_SUFFIXES, PARQUET_SUFFIXES, is_gzipped, suffix_of
 from hyperagents.io.hawkesnet import two_tables
 from hyperagents.io.hif import hif_bytes
 from hyperagents.io.log_table import log_table
 from hyperagents.io.parquet import write_parquet
-from hyperagents.io.spreadsheet import write_csv
+from hyperagents.io.spreadsheet import guarded, write_arrow_csv
 from hyperagents.io.times import written_times
 
 
@@ -35,24 +41,34 @@ def save(
         nodes = Path(nodes).expanduser()
         if {suffix, suffix_of(nodes)} != {".csv"} or path.resolve() == nodes.resolve():
             raise ValueError("hawkesNet's tables need two different .csv files.")
-        tables = two_tables(history)
-        with replacing(path) as link_file, replacing(nodes) as node_file:
-            _write_tables(history, dict(zip((link_file, node_file), tables, strict=True)))
+        link_table, node_table = two_tables(history)
+        _check_ids_fit_csv(history)
+        with _writing(path) as link_file, _writing(nodes) as node_file:
+            _write_table(history, link_table, link_file)
+            _write_table(history, node_table, node_file)
     elif suffix == ".csv":
-        with replacing(path) as file:
-            _write_tables(history, {file: log_table(history)})
+        _check_ids_fit_csv(history)
+        with _writing(path) as file:
+            _write_table(history, log_table(history), file)
     elif suffix in HIF_SUFFIXES:
-        with replacing(path) as file:
-            content = hif_bytes(history)
-            file.write_bytes(gzip.compress(content, 6) if is_gzipped(path) else content)
+        with _writing(path) as file:
+            file.write(hif_bytes(history))
     elif suffix in PARQUET_SUFFIXES and not is_gzipped(path):
-        with replacing(path) as file:
+        with _writing(path) as file:
             write_parquet(history, file)
     else:
         raise ValueError(f"{path.name}: End the name with .hif.json, .parquet or .csv.")
 
 
-def _write_tables(history: History, tables: dict[Path, pd.DataFrame]) -> None:
+@contextmanager
+def _writing(path: Path) -> Iterator[Any]:
+    # gzip's highest level, which is Python's default, is far slower for little gain.
+    opener: Any = partial(gzip.open, compresslevel=6) if is_gzipped(path) else open
+    with replacing(path) as draft, opener(draft, "wb") as file:
+        yield file
+
+
+def _check_ids_fit_csv(history: History) -> None:
     for ids in (history.node_ids, history.hyperedge_ids):
         if ids is not None and ids.dtype == object:
             spelt = set(map(str, ids))
@@ -60,7 +76,12 @@ def _write_tables(history: History, tables: dict[Path, pd.DataFrame]) -> None:
                 raise ValueError(
                     "CSV can't hold an empty id or a NUL, or tell 1 from '1'. Use HIF or Parquet."
                 )
-    for file, table in tables.items():
-        times = (table[name].dropna() for name in ("time", "ended") if name in table)
-        written = {t.name: pd.Series(written_times(t.to_numpy(), history), t.index) for t in times}
-        write_csv(table.assign(**written), file)
+
+
+def _write_table(history: History, table: pd.DataFrame, file: BinaryIO) -> None:
+    columns = {name: guarded(to_arrow(cells)) for name, cells in table.items()}
+    for name in {"time", "ended"}.intersection(columns):
+        times = columns[name].dictionary_encode()  # many rows share each
+        written = written_times(to_numpy(times.dictionary), history)
+        columns[name] = pa.array(map(str, written.tolist()), TEXT).take(times.indices)
+    write_arrow_csv(pa.table(columns), file)

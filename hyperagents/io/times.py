@@ -88,11 +88,16 @@ def _holds_compact_dates(column: Column) -> bool:
     return bool(is_named_so and column.as_text().matches(_COMPACT_DATE).all())
 
 
+def _cast(column: Column, kind: pa.DataType) -> NDArray[Any]:
+    column.values[:100].cast(kind)  # Arrow fails slowly, with a message for each value
+    return to_numpy(column.values.cast(kind))
+
+
 def _numbers(column: Column, decimal: str | None) -> Floats:
     # Semicolons part the cells where commas are decimal, and there 1.234 may be a whole number.
     if decimal == "." or (decimal is None and column.separator != ";"):
         try:
-            return to_numpy(column.values.cast(pa.float64()))
+            return _cast(column, pa.float64())
         except pa.ArrowInvalid:
             pass
     fits = {mark: column.matches(_NUMBER_BY_DECIMAL[mark]) for mark in decimal or ".,"}
@@ -109,14 +114,14 @@ def _dates(column: Column, date_format: str | None) -> Times:
     if date_format is None:
         for zone in (None, "UTC"):
             try:
-                stamps = column.values.cast(pa.timestamp("us", zone))
-                return Times(_days(to_numpy(stamps)), dated=True)
+                return Times(_days(_cast(column, pa.timestamp("us", zone))), dated=True)
             except pa.ArrowInvalid:
                 pass  # not strict ISO 8601
     encoded = column.values.dictionary_encode()
     texts, each = to_numpy(encoded.dictionary), to_numpy(encoded.indices)
+    distinct = column.holding(encoded.dictionary)
     # pandas would take "now" and "today" for dates.
-    column.refuse(~column.matches(r"\d"), "is neither a number nor a date.")
+    column.refuse(~distinct.matches(r"\d")[each], "is neither a number nor a date.")
     readings: dict[str, NDArray[np.datetime64]] = {}
     for candidate in [date_format] if date_format else _formats(texts[:_GUESSES].tolist()):
         readings[candidate] = _parse(texts, candidate)
@@ -129,7 +134,7 @@ def _dates(column: Column, date_format: str | None) -> Times:
         if not np.isnat(readings[other]).any():
             advice = f"Give {option('date_format', best)} or {other}."
             column.refuse((readings[other] != dates)[each], f"can be read two ways. {advice}")
-    if best == "ISO8601" and (zoned := column.matches(_ZONE)).any():
+    if best == "ISO8601" and (zoned := distinct.matches(_ZONE)[each]).any():
         column.refuse(~zoned, "has no time zone, though other times have.")
     return Times(_days(dates)[each], dated=True)
 

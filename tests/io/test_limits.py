@@ -11,6 +11,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from support.caps import refusals
 from support.data_files import read_text
 
@@ -61,14 +62,16 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, name, content,
 
 
 def repeating_workbook(rows):
-    """Every row points at the same shared text, as Excel writes it."""
-    source, file = zipfile.ZipFile(io.BytesIO(workbook({"A1": "x" * 32_000}))), io.BytesIO()
+    """Every row points at one shared text, as Excel writes it and openpyxl doesn't."""
+    plain, file = zipfile.ZipFile(io.BytesIO(workbook({"A1": 1}))), io.BytesIO()
+    parts = {name: plain.read(name).decode() for name in plain.namelist()}
+    sheet, row = "xl/worksheets/sheet1.xml", '<row><c t="s"><v>0</v></c></row>'
+    parts[sheet] = re.sub("<row.*</row>", row * rows, parts[sheet])
+    parts["texts.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{"x" * 32_000}</t></si></sst>'
+    entry = f'<Override PartName="/texts.xml" ContentType="{SHARED_STRINGS}"/><Override'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("<Override", entry, 1)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as book:
-        for name in source.namelist():
-            part = source.read(name)
-            if name.endswith("sheet1.xml"):
-                row = b'<row><c t="s"><v>0</v></c></row>'
-                part = re.sub(b"<row.*</row>", row * rows, part)
+        for name, part in parts.items():
             book.writestr(name, part)
     return file.getvalue()
 

@@ -12,6 +12,7 @@ import hyperagents as ha
 from hyperagents.io import write_csv
 
 WHOLE = ("run.hif.json", "run.json.gz", "run.parquet")
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "'=1"]
 AWKWARD = [
     "007",
     "7",
@@ -146,6 +147,18 @@ def test_labels_stay_text_in_a_spreadsheet(tmp_path):
         cells, numbers = zip(*csv.reader(file), strict=True)
     assert cells == ("'=label", *(f"'{label}" for label in labels[:6]), "-1.5", "x")
     assert set(numbers[1:]) == {"-1e-09"}
+
+
+@pytest.mark.parametrize("labels", [FORMULAS, [*FORMULAS, "\t=1", "\r=1", '=a,"b"', "=\n=b"]])
+def test_ids_stay_text_in_every_saved_table(tmp_path, labels):
+    history = ha.read(pd.DataFrame({"edge": "=edge", "node": labels, "time": -1e-9}))
+    paths = [tmp_path / name for name in ("run.csv", "edges.csv", "nodes.csv")]
+    assert story(again(history, paths[0])) == story(history)
+    history.save(paths[1], nodes=paths[2])
+    for path in paths:
+        with path.open(newline="") as file:
+            cells = {cell for row in csv.reader(file) for cell in row}
+        assert cells >= {"-1e-09", "'=edge", *(f"'{label}" for label in labels)}
 
 
 def test_an_unknown_suffix_is_refused(tmp_path):
