@@ -68,7 +68,7 @@ def main(rows: int) -> None:
     print(describe_machine("pandas", "pyarrow", "xgi"))
     with tempfile.TemporaryDirectory() as folder:
         time_tables(rows, Path(folder, "table.csv"))
-        time_hif(rows // 20, Path(folder, "run.hif.json"))  # XGI would take minutes for more
+        time_hif(rows // 30, Path(folder, "run.hif.json"))  # XGI would take minutes for more
 
 
 if __name__ == "__main__":

@@ -58,5 +58,7 @@ def read_from(options: argparse.Namespace) -> "History":
 
 
 def printable(text: str) -> str:
-    """Text from a file with its control characters spelt out, as a terminal would obey them."""
-    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
+    """Text from a file, with escapes for what a terminal would obey or can't show."""
+    text = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

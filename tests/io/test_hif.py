@@ -117,6 +117,25 @@ def test_times_that_xgi_dropped_from_an_early_file_are_announced(tmp_path):
         rewritten_by_xgi(shutil.copy(early, tmp_path))
 
 
+@pytest.mark.filterwarnings("error::hyperagents.ReadWarning")
+def test_nodes_keep_their_own_times_without_our_metadata(tmp_path):
+    history = grown("ba", ha.Poisson(2), 60)
+    assert 0 in history.degrees()
+    history.save(tmp_path / "run.json")
+    copy = ha.read(tmp_path / "run.json", time="time")
+    for table, columns in (("nodes", ["node", "born"]), ("incidences", ["node", "time"])):
+        ours, theirs = (getattr(each, table)()[columns] for each in (history, copy))
+        assert sorted(ours.to_numpy().tolist()) == sorted(theirs.to_numpy().tolist())
+
+
+@pytest.mark.parametrize("attrs", [{"time": 3}, {"time": "1970-01-01"}, {"time": "?"}, {"born": 1}])
+def test_node_times_that_do_not_fit_are_announced(tmp_path, attrs):
+    incidence = {"edge": "a", "node": "x", "attrs": {"time": 2}}
+    document = {"nodes": [{"node": "x", "attrs": attrs}], "incidences": [incidence]}
+    with pytest.warns(ha.ReadWarning, match="own times are set aside"):
+        assert story(read_document(tmp_path, document))[1:] == [(2, ["x"], {"a": ["x"]})]
+
+
 def test_nan_is_taken_as_python_writes_it(saved, tmp_path):
     replace(saved[0], metadata={"limit": math.inf}).save(tmp_path / "run.json")
     assert ha.read(tmp_path / "run.json").metadata == {"limit": math.inf}

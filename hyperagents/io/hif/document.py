@@ -1,6 +1,7 @@
 """HIF's schema, and the parsing of a file against it."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -59,7 +60,7 @@ def read_document(path: Path, options: Options) -> Document:
         raise ValueError(f"{source} is not valid JSON: {error}") from error
 
 
-def attribute(items: list[Item], key: str) -> list[Any]:
+def attribute(items: Sequence[Item], key: str) -> list[Any]:
     """Each item's value of an attribute, or None."""
     return [attrs.get(key) if (attrs := item.attrs) else None for item in items]
 
