@@ -41,6 +41,7 @@ def parquet(column):
         ("a.parquet", lambda: parquet(pa.repeat(1, 10**6)), "limit of 0.001 GB"),
         ("a.parquet", lambda: parquet(pa.repeat("x" * 10**4, 10**3)), "limit of 0.001 GB"),
         ("a.xlsx", lambda: workbook({"A1": "time", "XFD1000": 1}), "limit of 1,000"),
+        ("a.xlsx", lambda: workbook({f"A{n}": "x" * 30_000 for n in range(1, 50)}), "0.001 GB"),
         ("a.json", lambda: b"[" * 10**5, "limit of 100 levels"),
         (
             "a.json",
