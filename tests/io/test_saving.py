@@ -12,6 +12,7 @@ import hyperagents as ha
 from hyperagents.io import write_csv
 
 WHOLE = ("run.hif.json", "run.json.gz", "run.parquet")
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "'=1"]
 AWKWARD = [
     "007",
     "7",
@@ -119,6 +120,16 @@ def test_ids_of_mixed_types_survive_or_are_refused(tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
+def test_a_hyperedge_called_total_is_no_row_of_totals(tmp_path):
+    history = ha.read(pd.DataFrame({"id": ["a", "Total"], "members": ["x", ""], "time": [1, 2]}))
+    assert story(again(history, tmp_path / "run.csv")) == story(history)
+
+
+def test_an_id_with_and_without_its_apostrophe_is_one(tmp_path):
+    history = read_text(tmp_path, "edge,node\na,'=x\nb,=x\n")
+    assert (history.node_ids.tolist(), history.degrees().tolist()) == (["=x"], [2])
+
+
 def test_pandas_reads_our_tables(tmp_path):
     history = grown("M_PP")
     history.save(tmp_path / "run.csv")
@@ -136,6 +147,18 @@ def test_labels_stay_text_in_a_spreadsheet(tmp_path):
         cells, numbers = zip(*csv.reader(file), strict=True)
     assert cells == ("'=label", *(f"'{label}" for label in labels[:6]), "-1.5", "x")
     assert set(numbers[1:]) == {"-1e-09"}
+
+
+@pytest.mark.parametrize("labels", [FORMULAS, [*FORMULAS, "\t=1", "\r=1", '=a,"b"', "=\n=b"]])
+def test_ids_stay_text_in_every_saved_table(tmp_path, labels):
+    history = ha.read(pd.DataFrame({"edge": "=edge", "node": labels, "time": -1e-9}))
+    paths = [tmp_path / name for name in ("run.csv", "edges.csv", "nodes.csv")]
+    assert story(again(history, paths[0])) == story(history)
+    history.save(paths[1], nodes=paths[2])
+    for path in paths:
+        with path.open(newline="") as file:
+            cells = {cell for row in csv.reader(file) for cell in row}
+        assert cells >= {"-1e-09", "'=edge", *(f"'{label}" for label in labels)}
 
 
 def test_an_unknown_suffix_is_refused(tmp_path):
