@@ -1,8 +1,7 @@
 """The options of every command that takes a scenario."""
 
 import argparse
-import tomllib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hyperagents.scenario.scenario import Scenario
@@ -22,12 +21,12 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_scenario(name: str, options: argparse.Namespace) -> "Scenario":
+    from hyperagents.scenario.reading import read_value
     from hyperagents.scenario.scenario import Scenario
 
-    changes = {key: _value(text) for key, text in map(_split, options.set)}
+    changes = {key: read_value(text) for key, text in map(_split, options.set)}
     for key, text in map(_split, getattr(options, "sweep", ())):
-        is_toml = text.startswith(("[", "{"))
-        changes[f"sweep.{key}"] = _value(text) if is_toml else list(map(_value, text.split(",")))
+        changes[f"sweep.{key}"] = read_value(text if text.startswith(("[", "{")) else f"[{text}]")
     return Scenario.load(name, allow_code=options.allow_code, changes=changes)
 
 
@@ -36,13 +35,3 @@ def _split(setting: str) -> tuple[str, str]:
     if not equals:
         raise ValueError(f"{setting!r} is not valid: write KEY=VALUE, such as stop.events=1000.")
     return key.strip(), text.strip()
-
-
-def _value(text: str) -> Any:
-    """A TOML value. Text needs no quotes, which a shell would eat."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        if text.startswith("[") and text.endswith("]"):
-            return [_value(part) for part in text[1:-1].split(",")]
-        return text.strip()

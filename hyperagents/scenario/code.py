@@ -12,19 +12,21 @@ from pathlib import Path
 from typing import Any
 
 from hyperagents.core.parameters import show, suggest
+from hyperagents.rules import Rule
+
+CODE_KEYS = ("rule.kind", "model.class", "model.node_class", "model.hyperedge_class")
 
 
 def names_code(value: Any) -> bool:
     return isinstance(value, str) and ":" in value
 
 
-def keywords_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    parameters = inspect.signature(function).parameters
-    return {
-        name: parameter
-        for name, parameter in parameters.items()
+def keywords_of(function: Callable[..., Any]) -> list[str]:
+    return [
+        name
+        for name, parameter in inspect.signature(function).parameters.items()
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-    }
+    ]
 
 
 class Code:
@@ -35,6 +37,7 @@ class Code:
         self._modules: dict[str, dict[str, Any]] = {}
         self._objects: dict[str, Any] = {}
         self.digests: dict[str, str] = {}  # to tell later whether the code has changed
+        self.rules: dict[str, str] = {}  # the settings of rules that were given as objects
 
     def name(self, given: Any) -> str:
         """A unique name for a class, function or rule that a table holds as a Python object."""
@@ -46,6 +49,8 @@ class Code:
             name += f"_{len(self._objects) + 1}"
         self._objects[name] = given
         self.digests[name] = secrets.token_hex(8)  # there is no file to compare, so none is equal
+        if isinstance(given, Rule):
+            self.rules[name] = repr(given.to_table())
         return name
 
     def load(self, key: str, name: Any) -> Any:

@@ -1,4 +1,4 @@
-"""A folder of results: whose it is, and writing into it without leaving half a file."""
+"""A folder of results, and the record of whose they are."""
 
 import json
 import sys
@@ -52,6 +52,7 @@ def record_of(scenario: Scenario) -> Record:
         "format": FORMAT_VERSION,
         "versions": {"hyperagents": __version__, "python": python, **libraries},
         "code": scenario.code.digests,
+        "rules": scenario.code.rules,
         "scenario": scenario.plain,
     }
 
@@ -76,6 +77,13 @@ def _check(folder: Path, new: Record, extend: bool, has_runs: bool = False) -> R
     earlier = old.pop("extends", [])
     keys = sorted({*old["scenario"], *new["scenario"]}.difference(_WITHOUT_EFFECT))
     changed = [key for key in keys if old["scenario"].get(key) != new["scenario"].get(key)]
+    rules = old.get("rules", {})
+    # A run is stored under its rule's name, which another rule must never inherit.
+    if redefined := [
+        name for name in new["rules"] if rules.get(name) not in (None, new["rules"][name])
+    ]:
+        raise ValueError(f"{folder} holds results of another rule as {redefined[0]}. {advice}.")
+    kept = {"rules": rules | new["rules"]}
     if changed:
         other = f"the results of another scenario, which differs in {', '.join(changed)}"
     elif old.get("code", {}) != new["code"]:
@@ -83,12 +91,12 @@ def _check(folder: Path, new: Record, extend: bool, has_runs: bool = False) -> R
     elif old.get("versions", new["versions"]) != new["versions"]:
         other = "results from other versions of hyperagents or its libraries"
     else:
-        return {"extends": earlier} if earlier else {}
+        return kept | {"extends": earlier} if earlier else kept
     if {"seed", "measure", "save"}.intersection(changed):
         raise ValueError(f"{folder} holds {other}. {advice}.")
     if not extend:
         raise ValueError(f"{folder} holds {other}. {advice}, or reuse their runs with --extend.")
-    return {"extends": [*earlier, old]}
+    return kept | {"extends": [*earlier, old]}
 
 
 def _read_record(folder: Path) -> Record | None:

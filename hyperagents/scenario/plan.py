@@ -22,6 +22,11 @@ class Plan:
     history: str | None = None
     snapshots: str | None = None
 
+    @property
+    def moments(self) -> tuple[float, ...]:
+        """The checkpoints that were asked for, be they events or times."""
+        return self.events or self.times
+
     @classmethod
     def from_tables(cls, measure: dict[str, Any], save: dict[str, Any]) -> "Plan":
         check_keys(measure, ("what", "attributes", "events", "times"), "[measure]")

@@ -4,8 +4,6 @@ import hashlib
 import itertools
 import json
 import math
-import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,14 +15,15 @@ from hyperagents.core.parameters import Parameter, check_keys, show
 from hyperagents.core.streams import SEED, replicate_seed
 from hyperagents.rules import Rule
 from hyperagents.scenario import sweep
-from hyperagents.scenario.code import Code
+from hyperagents.scenario.code import CODE_KEYS, Code
 from hyperagents.scenario.measuring import FITTED_RULES, can_fit
 from hyperagents.scenario.plan import Plan
 from hyperagents.scenario.point import Point
+from hyperagents.scenario.reading import read_table
 from hyperagents.scenario.sections import Keys, Section, sections_with
 from hyperagents.scenario.shipped import find_scenario
 
-MOST_FILE_BYTES = 1_000_000
+MOST_MEASUREMENTS = 10**8  # runs times checkpoints
 REPLICATES = Parameter("the runs at each point", default=1, minimum=1, whole=True)
 SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
 
@@ -77,6 +76,7 @@ class Scenario:
         self._sections = sections_with(self.code)
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
         self.plan = Plan.from_tables(self._table("measure"), self._table("save"))
+        self._check_measurements()
         self.points = self._make_points()
         if "fit" in self.plan.what and not any(map(can_fit, self.points)):
             raise ValueError(
@@ -98,31 +98,27 @@ class Scenario:
         """
         path = find_scenario(name)
         try:
-            table = _read(path)
+            table = read_table(path)
             for key, value in (changes or {}).items():
                 _change(table, key, value)
             return cls(table, allow_code=allow_code, folder=path.parent)
-        except UnicodeError as error:
-            raise ValueError(f"{path.name}: This is not UTF-8 text, as TOML must be.") from error
-        except RecursionError as error:
-            raise ValueError(f"{path.name}: Its lists or tables are nested too deeply.") from error
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from error
 
     @property
     def n_runs(self) -> int:
-        return len(self.points) * self.replicates
+        return math.prod(map(len, self.sweep.values())) * self.replicates
 
     def seeds(self) -> Iterator[int]:
         """The seed of each replicate. All points share them, so comparisons are paired."""
         return (replicate_seed(self.seed, replicate) for replicate in range(self.replicates))
 
     def _read_sweep(self, entries: dict[str, Any]) -> None:
-        counts = [sweep.count_values(f"sweep.{key[:80]}", entry) for key, entry in entries.items()]
-        sweep.check_size(self.replicates * math.prod(counts))
-        self._keys = {name: self._keys_of(self._sections[name], entries) for name in SECTIONS}
-        valid = {f"{name}.{key}": p for name in SECTIONS for key, p in self._keys[name].items()}
+        keys = {name: self._keys_of(self._sections[name], entries) for name in SECTIONS}
+        valid = {f"{name}.{key}": p for name in SECTIONS for key, p in keys[name].items()}
         check_keys(entries, valid, "[sweep]")
+        counts = (sweep.count_values(f"sweep.{key}", entry) for key, entry in entries.items())
+        sweep.check_size(self.replicates * math.prod(counts))
         self.sweep: dict[str, list[Any]] = {}
         for key, entry in entries.items():
             whole = getattr(valid[key], "whole", False)
@@ -136,10 +132,20 @@ class Scenario:
     def _keys_of(self, section: Section, entries: dict[str, Any]) -> Keys:
         """The keys that a section takes under any of its kinds in this scenario."""
         table, key = self._tables[section.name], f"{section.name}.{section.selector}"
-        kinds = sweep.list_values(key, entries.get(key, [table.get(section.selector)]))
+        entry = entries.get(key, [table.get(section.selector)])
+        sweep.check_size(sweep.count_values(f"sweep.{key}", entry))
+        kinds = sweep.list_values(key, entry)
         keys = {name: p for kind in kinds for name, p in section.keys(kind).items()}
         check_keys(table, keys, f"[{section.name}]")
         return keys
+
+    def _check_measurements(self) -> None:
+        checkpoints = len(self.plan.moments)
+        if self.n_runs * checkpoints > MOST_MEASUREMENTS:
+            raise ValueError(
+                f"{self.n_runs:,} runs with {checkpoints:,} checkpoints each are over the limit of "
+                f"{MOST_MEASUREMENTS:,} checkpoints in all."
+            )
 
     def _make_points(self) -> list[Point]:
         """Sections are built once for each combination of their own keys, and points share them."""
@@ -176,9 +182,10 @@ class Scenario:
     def _plain(self, key: str, value: Any, depth: int = 0) -> Any:
         if depth > _DEEPEST:
             raise ValueError(f"The lists or tables of {show(key)} are nested too deeply.")
-        if isinstance(value, range):
+        if isinstance(value, range):  # its len() may overflow
             sweep.check_size(abs((value.stop - value.start) // value.step))
         if isinstance(value, np.ndarray | np.generic):
+            sweep.check_size(value.size)
             value = value.tolist()
         if isinstance(value, Mapping):
             given = {str(name): entry for name, entry in value.items() if entry is not None}
@@ -186,7 +193,7 @@ class Scenario:
         if isinstance(value, list | tuple | range):
             return [self._plain(key, entry, depth + 1) for entry in value]
         if callable(value) or isinstance(value, Rule):
-            if not key.endswith(("rule.kind", "class")):
+            if key.removeprefix("sweep.") not in CODE_KEYS:
                 raise ValueError(
                     f"{show(key)} takes no Python object. Those go in a kind or a class."
                 )
@@ -208,29 +215,6 @@ def _table_in(table: dict[str, Any], name: str) -> dict[str, Any]:
     if not isinstance(section := table.get(name, {}), dict):
         raise ValueError(f"{name} = {show(section)} is not valid: it must be a table, [{name}].")
     return section
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MOST_FILE_BYTES:
-        raise ValueError(f"A scenario file has at most {MOST_FILE_BYTES:,} bytes.")
-    text = path.read_text(encoding="utf-8-sig")
-    if path.suffix != ".json":
-        return _parse_toml(text)
-    match json.loads(text):
-        case {"scenario": dict(table)}:
-            return table
-    raise ValueError("This is not the record.json of a result folder.")
-
-
-def _parse_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        if not (place := re.search(r"at line (\d+)", str(error))):
-            raise
-        # Quoted, the line shows what an editor hides, such as a no-break space.
-        line = text.split("\n")[int(place[1]) - 1]
-        raise ValueError(f"{error}: {show(line)}") from error
 
 
 def _change(table: dict[str, Any], key: str, value: Any) -> None:
