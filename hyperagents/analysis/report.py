@@ -48,7 +48,8 @@ class Report:
         html = table.to_html(index=False, border=0, na_rep="–", float_format="{:.5g}".format)
         self._parts.append(f'<div class="table">{html}</div>')
 
-    def figure(self, figure: Figure, caption: str) -> None:
+    def figure(self, figure: Figure, caption: str) -> bytes:
+        """Add a figure, and return its SVG for whoever also wants it as a file."""
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
         source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
@@ -56,6 +57,7 @@ class Report:
             f'<figure><img src="{source}" alt="{escape(caption)}">'
             f"<figcaption>{escape(caption)}</figcaption></figure>"
         )
+        return image.getvalue()
 
     def to_html(self) -> str:
         head = (

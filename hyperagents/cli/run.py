@@ -1,6 +1,8 @@
 """`hyperagents run`"""
 
 import argparse
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -40,6 +42,7 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    _spare_collections()
     from hyperagents.scenario.runner import FailedRunsError, run_scenario
 
     scenario = load_scenario(options.scenario, options)
@@ -61,3 +64,9 @@ def run(options: argparse.Namespace) -> int:
         report = "" if options.no_report else f" and {out / 'report.html'}"
         print(f"\nWrote {out / 'summary.csv'}{report}")
     return 0
+
+
+def _spare_collections() -> None:
+    """Searching the libraries' objects for garbage would take a fifth of a small scenario."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

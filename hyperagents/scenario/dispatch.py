@@ -1,16 +1,19 @@
 """Handing runs to workers in batches, with few in flight, so that memory stays flat."""
 
 import itertools
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 
 from hyperagents.core.limits import Budget
-from hyperagents.scenario.run import BATCH_SECONDS, Job, Outcome, Run
+from hyperagents.scenario.run import BATCH_SECONDS, Job, Outcome, Postponed, Run
 from hyperagents.scenario.workers import Workers
 
 _LARGEST_BATCH = 500
+_WORTH_WORKERS = 2.0  # seconds of work; workers take over one to start
+_LONGEST_BATCH_HERE = 1.0  # seconds, with loading the compiled code
 _CRASH = "The worker died during this run. It may have run out of memory."
 
 
@@ -30,10 +33,34 @@ def dispatch(runs: Iterable[Run], job: Job, workers: Workers) -> Iterator[list[O
         while not wait([future], timeout=1).done:
             yield []
         try:
-            outcomes = _result(future)[0]
+            outcomes = workers.result(future)[0]
         except workers.crashes:
             outcomes = [job.failure(run, _CRASH)]
         yield list(filter(None, outcomes))
+
+
+def dispatch_unless_quick(
+    runs: Iterator[Run], count: int, job: Job, workers: Workers
+) -> Iterator[list[Outcome]]:
+    """As `dispatch`, but work in this process until the rest looks worth starting workers."""
+
+    def check_time(_: float) -> None:
+        if time.perf_counter() > deadline:
+            raise Postponed
+
+    batch: list[Run] = []
+    is_first = True  # that batch loads the compiled code, so it tells little about the others
+    while batch := [*batch, *itertools.islice(runs, _LARGEST_BATCH - len(batch))]:
+        deadline = time.perf_counter() + _LONGEST_BATCH_HERE
+        outcomes, seconds = replace(job, progress=check_time).run_batch(batch)
+        yield list(filter(None, outcomes))
+        batch = [run for run, outcome in itertools.zip_longest(batch, outcomes) if not outcome]
+        count -= len(outcomes)
+        to_go = 0 if is_first else count * seconds / len(outcomes)
+        if seconds > _LONGEST_BATCH_HERE or None in outcomes or to_go > _WORTH_WORKERS:
+            break
+        is_first = False
+    yield from dispatch(itertools.chain(batch, runs), job, workers)
 
 
 def _side_by_side(
@@ -54,7 +81,7 @@ def _side_by_side(
         for future in wait(flying, timeout=1, return_when=FIRST_COMPLETED).done:
             batch = flying.pop(future)
             try:
-                outcomes, seconds = _result(future)
+                outcomes, seconds = workers.result(future)
             except workers.crashes:
                 alone += batch
                 continue
@@ -64,9 +91,3 @@ def _side_by_side(
             fitting = int(len(outcomes) * BATCH_SECONDS / max(seconds, 1e-6))
             batch_size = max(1, min(fitting, _LARGEST_BATCH))
         yield finished
-
-
-def _result(future: Future) -> tuple[list[Outcome | None], float]:
-    if future.cancelled():
-        raise ConnectionError("The cluster was lost, or cancelled the runs.")
-    return future.result()

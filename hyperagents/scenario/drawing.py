@@ -2,13 +2,19 @@
 
 import math
 import textwrap
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import NullLocator
 
 from hyperagents.analysis import plots
+
+Item = TypeVar("Item")
 
 BAND = (0.05, 0.95)
 BAND_TEXT = "the middle 90% of runs"
@@ -50,6 +56,30 @@ def grid(panels: int) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
 
 
+def settle(figure: Figure) -> None:
+    """Make a finished figure cheap to save in several formats."""
+    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+        low, high = axis.get_view_interval()
+        if axis.get_scale() == "log" and high > 100 * low:  # they would be most of the cost
+            axis.set_minor_locator(NullLocator())
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)  # with any engine, even "none", each saving draws twice
+
+
 def literal(text: str, width: int = 36) -> str:
     """A user's text as a label: wrapped, and not read as a formula."""
-    return textwrap.fill(text, width, max_lines=3, placeholder="…").replace("$", r"\$")
+    printable = "".join(c if c.isprintable() else " " for c in text)  # SVG can't hold the rest
+    return textwrap.fill(printable, width, max_lines=3, placeholder="…").replace("$", r"\$")
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """Evenly spaced ones, with the first and the last.
+
+    >>> spread(range(9), 3), spread("ab", 3)
+    ([0, 4, 8], ['a', 'b'])
+    """
+    return [items[int(n)] for n in np.linspace(0, len(items) - 1, min(most, len(items))).round()]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

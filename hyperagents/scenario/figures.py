@@ -1,7 +1,7 @@
-"""The figures with a panel for each point of a sweep."""
+"""The figures of distributions, with a panel for each point of a sweep."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,22 +12,28 @@ from matplotlib.patches import Polygon
 from hyperagents.analysis import plots
 from hyperagents.analysis.distributions import tabulate
 from hyperagents.analysis.theory import LimitLaw
-from hyperagents.arrivals import Steps
-from hyperagents.core.history import History
-from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal
-from hyperagents.scenario.point import Point, label
+from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal, spread
+from hyperagents.scenario.point import Point, label, short
 from hyperagents.scenario.run import END, START
 from hyperagents.scenario.scenario import Scenario
+from hyperagents.scenario.tables import Tables
 
 _MOST_MOMENTS = 4
-_EARLY_EVENTS = 500
-_SNAPSHOT_NODES, _SNAPSHOT_INCIDENCES = 16, 28
 
 
 class Panel(NamedTuple):
     title: str
     point: Point
     rows: pd.DataFrame  # its part of the table of distributions
+
+    @classmethod
+    def of(cls, point: Point, tables: Tables) -> "Panel":
+        """With the end alone, or where sizes drift with a few checkpoints up to it."""
+        names = [END]
+        if point.sizes_drift:
+            reached = tables.first(1).read("checkpoints", [point]).get("checkpoint", [START, END])
+            names = spread(list(reached)[:0:-1], _MOST_MOMENTS)
+        return cls(point.label, point, tables.read("distributions", [point], at=names))
 
 
 def merged(panels: list[Panel], likeness: list[Hashable], scenario: Scenario) -> list[Panel]:
@@ -43,7 +49,7 @@ def merged(panels: list[Panel], likeness: list[Hashable], scenario: Scenario) ->
             kept += group
             continue
         shared = label({key: value for key, value in first.items() if key not in varied})
-        free = " and ".join(key.partition(".")[2].replace("kind", key[:-5]) for key in varied)
+        free = " and ".join(map(short, varied))
         kept.append(group[0]._replace(title=f"{shared}, any {free}".removeprefix(", ")))
     order = {id(panel.point): place for place, panel in enumerate(panels)}
     return sorted(kept, key=lambda panel: order[id(panel.point)])
@@ -81,50 +87,11 @@ def draw_distributions(panels: list[Panel], quantity: str, replicates: int) -> D
     return Drawing(f"{quantity}s", f"{quantity.capitalize()}s", caption, figure)
 
 
-def draw_beginnings(panels: list[Panel], scenario: Scenario) -> Iterator[Drawing]:
-    """Replay the first events of each point, as a seed gives the same run again."""
-    seed = scenario.seed
-    histories = {panel.point.key: panel.point.beginning(seed, _EARLY_EVENTS) for panel in panels}
-    if any(not isinstance(panel.point.arrivals, Steps) for panel in panels):
-        likeness: list[Hashable] = [(p.point.arrivals, histories[p.point.key].end) for p in panels]
-        shown = merged(panels, likeness, scenario)
-        figure, axes = grid(len(shown))
-        for (title, point, _), ax in zip(shown, axes, strict=True):
-            plots.plot_arrivals(histories[point.key], point.arrivals, ax=ax)
-            ax.legend(frameon=False, fontsize="x-small", loc="upper left", ncols=3, handlelength=1)
-            ax.set_title(literal(title), fontsize="medium")
-        caption = f"The times of events in the run with seed {seed}, up to {_EARLY_EVENTS} of them."
-        yield Drawing("arrivals", "Arrivals", caption, figure)
-    early = {key: _while_small(history) for key, history in histories.items()}
-    likeness = [
-        (p.point.swept.get("rule.kind"), early[p.point.key].living().node_of.tobytes())
-        for p in panels
-    ]
-    shown = merged(panels, likeness, scenario)
-    figure, axes = grid(len(shown))
-    for (title, point, _), ax in zip(shown, axes, strict=True):
-        plots.plot_snapshot(early[point.key], ax=ax)
-        events = early[point.key].n_events
-        ax.set_title(f"{literal(title)}\nafter {events} events", fontsize="medium")
-    caption = f"The start of the run with seed {seed}. Outlines are hyperedges, older ones darker."
-    yield Drawing("snapshots", "Snapshots", caption, figure)
-
-
-def _while_small(history: History) -> History:
-    small = history.nodes_after <= _SNAPSHOT_NODES
-    small &= history.incidences_after <= _SNAPSHOT_INCIDENCES
-    small &= history.hyperedges_after <= plots.MOST_DRAWN
-    return history.at(event=max(int(small.sum()) - 1, 0))
-
-
 def _draw_drift(ax: Axes, rows: pd.DataFrame) -> None:
-    names = [name for name in rows["checkpoint"].unique() if name != START]
-    if not names:
-        return
-    places = np.unique(np.linspace(len(names) - 1, 0, _MOST_MOMENTS).round().astype(int))
-    for place, style in zip(places, STYLES[len(places) - 1 :: -1], strict=True):
-        counts = counts_by_replicate(rows, "size", names[place])
-        style = style | {"linestyle": "none", "markersize": 3, "label": names[place]}
+    names = rows["checkpoint"].unique()
+    for name, style in zip(names, STYLES[len(names) - 1 :: -1], strict=True):
+        counts = counts_by_replicate(rows, "size", name)
+        style = style | {"linestyle": "none", "markersize": 3, "label": name}
         _draw_counts(ax, counts, "size", None, "semi-log", **style)
     ax.set_xlim(right=1.25 * ax.get_xlim()[1])  # room for the legend
     ax.legend(frameon=False, fontsize="small", loc="upper right", handletextpad=0, borderpad=0)

@@ -10,6 +10,9 @@ from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, Stop
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import Rule
+from hyperagents.scenario.code import CODE_KEYS
+
+_NAMING_KEYS = ("arrivals.kind", *CODE_KEYS)  # their values speak for themselves
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,16 +69,24 @@ def label(swept: Mapping[str, Any]) -> str:
     'C_PR, K = 0.25, events = 1,000,000'
     """
     return ", ".join(
-        spell(value)
-        if key.endswith((".kind", "class"))
-        else f"{key.partition('.')[2]} = {spell(value)}"
+        spell(key, value) if key in _NAMING_KEYS else f"{short(key)} = {spell(key, value)}"
         for key, value in swept.items()
     )
 
 
-def spell(value: Any) -> str:
+def short(key: str) -> str:
+    """
+    >>> short("arrivals.K"), short("arrivals.kind")
+    ('K', 'arrivals')
+    """
+    section, _, name = key.partition(".")
+    return section if name == "kind" else name
+
+
+def spell(key: str, value: Any) -> str:
+    """A swept value in a label. Code goes without its module."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return value.rpartition(":")[2]
+        return value.rpartition(":")[2] if key in CODE_KEYS else value
     return f"{value:,}" if isinstance(value, int) else f"{value:g}"

@@ -11,10 +11,11 @@ import tomli_w
 from hyperagents.analysis.report import Report
 from hyperagents.core.files import replacing
 from hyperagents.scenario import figures, trends
-from hyperagents.scenario.drawing import Drawing
+from hyperagents.scenario.beginnings import draw_beginnings
+from hyperagents.scenario.drawing import Drawing, counted, settle
 from hyperagents.scenario.exponents import compare_exponents, draw_exponents
 from hyperagents.scenario.figures import Panel
-from hyperagents.scenario.folder import FIGURE_FORMATS, record_of
+from hyperagents.scenario.folder import record_of
 from hyperagents.scenario.point import label
 from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.tables import Tables
@@ -22,7 +23,16 @@ from hyperagents.scenario.tables import Tables
 MOST_PANELS = 24
 MOST_REPLICATES = 200  # in a distribution's panel
 _MOST_FAILURES = 10
-_STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "hyperagents"}
+_MOST_MEANS = 100
+_STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titley": 1.0,  # spares a search for its place
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "svg.hashsalt": "hyperagents",
+    "text.usetex": False,
+}
 
 
 def write_report(tables: Tables, folder: Path) -> None:
@@ -51,9 +61,7 @@ def write_report(tables: Tables, folder: Path) -> None:
 
 def _drawings(tables: Tables, summary: pd.DataFrame) -> Iterator[Drawing]:
     scenario, first = tables.scenario, tables.first(MOST_REPLICATES)
-    shown = (
-        Panel(p.label, p, first.read("distributions", [p])) for p in scenario.points[:MOST_PANELS]
-    )
+    shown = (Panel.of(point, first) for point in scenario.points[:MOST_PANELS])
     panels = [panel for panel in shown if len(panel.rows)]
     sections = [
         _distributions(panels, scenario, first.replicates),
@@ -62,9 +70,9 @@ def _drawings(tables: Tables, summary: pd.DataFrame) -> Iterator[Drawing]:
     # The figures that answer the scenario's question come first.
     for section in sections if set(scenario.sweep) <= {"rule.kind"} else reversed(sections):
         yield from section
-    yield from trends.draw_growth(tables.read("checkpoints"), scenario)
+    yield from trends.draw_growth(tables)
     if replayable := [panel for panel in panels if (panel.rows["replicate"] == 0).any()]:
-        yield from figures.draw_beginnings(replayable, scenario)
+        yield from draw_beginnings(replayable, scenario)
 
 
 def _distributions(panels: list[Panel], scenario: Scenario, replicates: int) -> Iterator[Drawing]:
@@ -82,20 +90,18 @@ def _distributions(panels: list[Panel], scenario: Scenario, replicates: int) -> 
 
 
 def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
-    for suffix in FIGURE_FORMATS:
-        with replacing(folder / "figures" / f"{drawing.name}.{suffix}") as path:
-            drawing.figure.savefig(path, dpi=200, metadata={"Date": None})
-        drawing.figure.set_layout_engine("none")  # finding the layout is half the cost of saving
+    figure, files = drawing.figure, folder / "figures"
+    settle(figure)
     report.heading(drawing.heading)
-    report.figure(drawing.figure, drawing.caption)
+    with replacing(files / f"{drawing.name}.svg") as path:
+        path.write_bytes(report.figure(figure, drawing.caption))
+    with replacing(files / f"{drawing.name}.png") as path:
+        figure.savefig(path, dpi=200)
     if drawing.table is not None:
         report.table(drawing.table)
 
 
 def _size_of(scenario: Scenario) -> str:
-    def counted(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number != 1)}"
-
     points, replicates = len(scenario.points), scenario.replicates
     runs = counted(scenario.n_runs, "run")
     cut = f" Figures with a panel a point show the first {MOST_PANELS}." * (points > MOST_PANELS)
@@ -117,7 +123,7 @@ def _add_failures(report: Report, tables: Tables) -> None:
 def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> None:
     names = list(dict.fromkeys(["nodes", *trends.telling_measures(summary, scenario)]))
     groups = summary.groupby(list(scenario.sweep) or (lambda _: 0), sort=False)
-    means, errors = groups[names].mean().head(100), groups[names].sem().head(100)
+    means, errors = groups[names].mean().head(_MOST_MEANS), groups[names].sem().head(_MOST_MEANS)
     cells = means.map("{:,.7g}".format).astype(object)
     uncertain = errors > 0
     cells[uncertain] = means.map(_rounded) + "\xa0±\xa0" + errors.map(lambda e: _rounded(e, 2))

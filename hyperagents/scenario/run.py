@@ -5,13 +5,14 @@ import re
 import tempfile
 import time
 import traceback
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from hyperagents.core.history import History
-from hyperagents.core.limits import BudgetError, MemoryBudgetError, Stop
+from hyperagents.core.limits import Budget, BudgetError, MemoryBudgetError, Stop
 from hyperagents.core.streams import replicate_seed
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.scenario.measuring import Row, Tallies, measure, read_attribute
@@ -21,6 +22,10 @@ from hyperagents.version import __version__
 
 START, END = "start", "end"
 BATCH_SECONDS = 0.2  # small runs travel and are written in batches of about this much work
+
+
+class Postponed(Exception):
+    """`Job.progress` may raise this, to have the run done again elsewhere."""
 
 
 class Run(NamedTuple):
@@ -62,7 +67,7 @@ class Job:
     def run_batch(self, runs: Sequence[Run]) -> tuple[list[Outcome | None], float]:
         """Do runs until the batch's time is up, and say how long that took.
 
-        None stands for a run that needs more than its share of memory.
+        None stands for a run that was postponed, or needs more than its share of memory.
         """
         if self.version != __version__:
             raise ValueError(f"A worker has hyperagents {__version__}, and not {self.version}.")
@@ -83,56 +88,64 @@ class Job:
             point = replace(point, budget=replace(point.budget, memory_gb=share))
         try:
             return self._run(point, run.replicate)
-        except BudgetError as error:
-            is_crowded = point is not run.point and isinstance(error, MemoryBudgetError)
-            return None if is_crowded else self.failure(run, f"BudgetError: {error}")
+        except Postponed:
+            return None
         except (Exception, SystemExit) as error:
+            if point is not run.point and isinstance(error, MemoryBudgetError | MemoryError):
+                return None
+            if isinstance(error, BudgetError):
+                return self.failure(run, f"BudgetError: {error}")
             return self.failure(run, f"{type(error).__name__}: {error}", traceback.format_exc())
 
     def _run(self, point: Point, replicate: int) -> Outcome:
         seed = replicate_seed(self.seed, replicate)
-        model = point.model(seed)
+        model, files = point.model(seed), _Files(point, replicate)
         try:
-            return Outcome(
-                point.key, replicate, seed, None, None, *self._observe(model, point, replicate)
-            )
+            rows, tallies = zip(*self._observe(model, point, files), strict=True)
         finally:
             model.discard()
+        return Outcome(
+            point.key,
+            replicate,
+            seed,
+            checkpoints=json.dumps(rows),
+            tallies=json.dumps(tallies, separators=(",", ":")),
+            files=tuple(files.contents.items()),
+        )
 
     def _observe(
-        self, model: GrowthModel, point: Point, replicate: int
-    ) -> tuple[str, str, tuple[tuple[str, bytes], ...]]:
-        plan = self.plan
-        rows: list[Row] = []
-        tallies: list[Tallies] = []
-        files: list[tuple[str, bytes]] = []
-        state = None
+        self, model: GrowthModel, point: Point, files: "_Files"
+    ) -> Iterator[tuple[Row, Tallies]]:
+        plan, measured_at = self.plan, None
         for checkpoint in self._grow(model, point):
-            if state != (state := (model.n_events, model.clock)):
-                measured, tally = measure(model, plan.what)
+            if measured_at != (model.n_events, model.clock):  # the end is often a checkpoint too
+                measured_at = (model.n_events, model.clock)
+                measured, tallies = measure(model, plan.what)
             row = {"checkpoint": checkpoint, **measured}
             row |= {f"model.{name}": read_attribute(model, name) for name in plan.attributes}
-            saved = {"snapshot": plan.snapshots, "history": checkpoint == END and plan.history}
-            for column, suffix in saved.items():
-                if suffix:
-                    moment = f"-{checkpoint}" if column == "snapshot" else ""
-                    row[column] = _file_name(point, f"{replicate}{moment}", suffix)
-                    files.append((row[column], _as_bytes(model.history, row[column])))
-            rows.append(row)
-            tallies.append(tally)
-        return json.dumps(rows), json.dumps(tallies, separators=(",", ":")), tuple(files)
+            if plan.snapshots:
+                row["snapshot"] = files.add(model.history, f"-{checkpoint}.{plan.snapshots}")
+            if plan.history and checkpoint == END:
+                row["history"] = files.add(model.history, f".{plan.history}")
+            yield row, tallies
 
     def _grow(self, model: GrowthModel, point: Point) -> Iterator[str]:
         """Grow to each checkpoint that the run reaches, and yield its name."""
         stop, (events, times) = point.stop, self._checkpoints(point)
+        # A user's model may start from a history, and so after some checkpoints.
+        if stop.events is not None and stop.events < model.n_events:
+            raise ValueError(
+                f"stop.events = {stop.events:,} must include the {model.n_events:,} events of the "
+                "history that the model starts from."
+            )
         if self.plan.attributes:
             model.grow(0)  # the starting agents are born
         yield START
-        for event in events:
+        for event in events[bisect_left(events, model.n_events) :]:
             self._grow_to(model, stop, event, stop.until)
             if model.n_events == event:
                 yield f"event {event}"
-        for moment in times:
+        for moment in times[bisect_left(times, model.clock) :]:
             self._grow_to(model, stop, stop.events, min(moment, stop.last_time))
             if model.clock == moment:
                 yield f"time {moment:.15g}"
@@ -141,7 +154,7 @@ class Job:
 
     def _checkpoints(self, point: Point) -> tuple[Sequence[int], Sequence[float]]:
         plan, stop = self.plan, point.stop
-        if plan.events or plan.times or not point.sizes_drift:
+        if plan.moments or not point.sizes_drift:
             return plan.events, plan.times
         # A P(s) that drifts means little at one moment alone.
         if stop.events is None:
@@ -165,12 +178,22 @@ class Job:
             raise model.budget.out_of_events(model.history.event_times[-2], stop, cause)
 
 
-def _file_name(point: Point, tail: str, suffix: str) -> str:
-    stem = f"{point.label.replace(' = ', '=')[:60]}-{point.key[:10]}-{tail}"
-    return f"runs/{re.sub(r'[^A-Za-z0-9_=.-]+', '_', stem)}.{suffix}"
+class _Files:
+    """What a run saves, by name within the result folder."""
 
+    def __init__(self, point: Point, replicate: int) -> None:
+        self._point, self._replicate = point, replicate
+        self.contents: dict[str, bytes] = {}
 
-def _as_bytes(history: History, name: str) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        history.save(path := Path(scratch, Path(name).name))
-        return path.read_bytes()
+    def add(self, history: History, ending: str) -> str:
+        point = self._point
+        stem = f"{point.label.replace(' = ', '=')[:60]}-{point.key[:10]}-{self._replicate}"
+        name = re.sub(r"[^A-Za-z0-9_=.-]+", "_", stem + ending)
+        with tempfile.TemporaryDirectory() as scratch:
+            history.save(path := Path(scratch, name))
+            # A small budget is meant for the model, and needn't hold its files too.
+            budget = max(point.budget, Budget(), key=lambda budget: budget.memory_bytes)
+            size = path.stat().st_size + sum(map(len, self.contents.values()))
+            budget.check_memory(size, "The files that the run saves")
+            self.contents[f"runs/{name}"] = path.read_bytes()
+        return f"runs/{name}"

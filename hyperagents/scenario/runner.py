@@ -12,9 +12,9 @@ from tqdm.auto import tqdm
 
 from hyperagents.core.files import replacing
 from hyperagents.core.parameters import Parameter
-from hyperagents.scenario.dispatch import dispatch
+from hyperagents.scenario.dispatch import dispatch, dispatch_unless_quick
 from hyperagents.scenario.folder import TABLES, claim
-from hyperagents.scenario.point import label
+from hyperagents.scenario.point import Point, label
 from hyperagents.scenario.run import Job, Run
 from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.store import Store, open_store
@@ -75,7 +75,8 @@ def run_sweep(scenario: AnyScenario, out: str | Path | None = None, **options: A
     out
         A folder for the tables and the report. Runs that it already holds are not done again.
     jobs
-        The runs at a time. The default is one a core, and 1 runs them in this process.
+        The runs at a time. 1 runs them in this process. The default is one a core, unless they
+        would end sooner than workers start.
     dask
         "local" for a Dask cluster on this machine, a scheduler's address, or a `Client`.
     overwrite, extend
@@ -95,7 +96,7 @@ def run_sweep(scenario: AnyScenario, out: str | Path | None = None, **options: A
         return _results(tables)
 
 
-def as_scenario(scenario: AnyScenario, allow_code: bool = False) -> Scenario:
+def _as_scenario(scenario: AnyScenario, allow_code: bool) -> Scenario:
     if isinstance(scenario, str | Path):
         return Scenario.load(scenario, allow_code=allow_code)
     return scenario if isinstance(scenario, Scenario) else Scenario(scenario, allow_code=allow_code)
@@ -114,7 +115,7 @@ def _completed(
     report: bool = True,
     progress: bool = False,
 ) -> Iterator[Tables]:
-    scenario, jobs = as_scenario(scenario, allow_code), JOBS.check("jobs", jobs)
+    scenario, jobs = _as_scenario(scenario, allow_code), JOBS.check("jobs", jobs)
     folder = None if out is None else Path(out)
     if overwrite and extend:
         raise ValueError("Choose one of overwrite and extend.")
@@ -124,8 +125,10 @@ def _completed(
     # The workers come first, so that an absent cluster costs no folder its results.
     with closing(_workers(scenario, jobs, dask)) as workers, held or open_store(None) as store:
         tables = Tables(scenario, store)
+        # A user's code goes to workers however quick it is, as it may crash its process.
+        are_optional = isinstance(workers, Processes) and not (jobs or scenario.code.digests)
         try:
-            _run_missing(scenario, store, folder, workers, progress)
+            _run_missing(scenario, store, folder, workers, are_optional, progress)
         except KeyboardInterrupt:
             if folder:
                 tables.write(folder)
@@ -147,11 +150,21 @@ def _workers(scenario: Scenario, jobs: int | None, dask: Any) -> Workers:
     return Processes(jobs) if jobs > 1 else Workers()
 
 
+def _distinct(points: list[Point]) -> list[Point]:
+    """Points that differ only in keys without effect run once, with their largest budget."""
+    by_budget = sorted(points, key=lambda point: (point.budget.events, point.budget.memory_bytes))
+    return list({point.key: point for point in by_budget}.values())
+
+
 def _run_missing(
-    scenario: Scenario, store: Store, folder: Path | None, workers: Workers, progress: bool
+    scenario: Scenario,
+    store: Store,
+    folder: Path | None,
+    workers: Workers,
+    are_optional: bool,
+    progress: bool,
 ) -> None:
-    # Points are the same where a swept key doesn't apply to their kind, and run once.
-    points = {point.key: point for point in scenario.points}.values()
+    points = _distinct(scenario.points)
     replicates = range(scenario.replicates)
 
     def missing() -> Iterator[Run]:
@@ -169,8 +182,12 @@ def _run_missing(
     is_watchable = progress and type(workers) is Workers
     job = Job(scenario.seed, scenario.plan, progress=show if is_watchable else None)
     bar = tqdm(total=total, initial=ended, disable=not progress, bar_format=layout, miniters=0)
-    with bar, closing(workers):
-        for outcomes in dispatch(missing(), job, workers):
+    if are_optional:
+        batches = dispatch_unless_quick(missing(), total - ended, job, workers)
+    else:
+        batches = dispatch(missing(), job, workers)
+    with bar, closing(workers):  # they needn't wait for the tables and the report
+        for outcomes in batches:
             for name, contents in (file for outcome in outcomes for file in outcome.files):
                 with replacing(Path(folder or "", name)) as path:
                     path.write_bytes(contents)

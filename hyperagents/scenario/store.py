@@ -21,7 +21,10 @@ class Store:
 
     def add(self, outcomes: Iterable[Outcome]) -> None:
         # A seed may be too long for SQLite's integers.
-        rows = ((o.point, o.replicate, str(o.seed), *o[3:-1]) for o in outcomes)
+        rows = (
+            (o.point, o.replicate, str(o.seed), o.error, o.traceback, o.checkpoints, o.tallies)
+            for o in outcomes
+        )
         with self._connection:
             self._connection.executemany("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -30,10 +33,16 @@ class Store:
         query = "SELECT replicate FROM runs WHERE point = ? AND error IS NULL"
         return {replicate for (replicate,) in self._connection.execute(query, (point,))}
 
-    def outcomes(self, point: str, replicates: int) -> Iterator[Outcome]:
-        query = "SELECT * FROM runs WHERE point = ? AND replicate < ? ORDER BY replicate"
-        for _, replicate, seed, *rest in self._connection.execute(query, (point, replicates)):
-            yield Outcome(point, replicate, int(seed), *rest)
+    def read(
+        self, point: str, replicates: int, *columns: str
+    ) -> Iterator[tuple[int, int, list[str]]]:
+        """The replicate, seed and those columns of each run that has the first of them."""
+        query = (
+            f"SELECT replicate, seed, {', '.join(columns)} FROM runs "
+            f"WHERE point = ? AND replicate < ? AND {columns[0]} IS NOT NULL ORDER BY replicate"
+        )
+        for replicate, seed, *texts in self._connection.execute(query, (point, replicates)):
+            yield replicate, int(seed), texts
 
     def is_empty(self) -> bool:
         return self._connection.execute("SELECT 1 FROM runs LIMIT 1").fetchone() is None

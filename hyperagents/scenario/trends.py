@@ -1,20 +1,32 @@
 """The figures of measures against each swept key, and against the growth of a run."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal
+from hyperagents.scenario.drawing import (
+    BAND,
+    BAND_TEXT,
+    STYLES,
+    Drawing,
+    counted,
+    grid,
+    literal,
+    spread,
+)
 from hyperagents.scenario.point import label, spell
 from hyperagents.scenario.run import END, START
 from hyperagents.scenario.scenario import Scenario
+from hyperagents.scenario.tables import Tables
 
-_MOST_MEASURES, _SAMPLED_SERIES = 16, 5
+_MOST_MEASURES, _SAMPLED_SERIES, _MOST_NAMED_TICKS = 16, 5, 16
+_MOST_CHECKPOINT_ROWS = 1_000_000
 _DETAILS = ("_xmin", "_stderr", ".converged")
 _TOTALS = (
     "replicate",
@@ -59,77 +71,91 @@ def in_words(column: str) -> str:
 
 
 def draw_trends(summary: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
-    keys = [key for key, values in scenario.sweep.items() if len(values) > 1]
-    for key in keys:
-        others = [other for other in keys if other != key]
-        figure, note = _draw(summary, scenario, key, others, _axis_name(key, scenario))
+    for key in _varied(scenario):
+        figure, note = _draw(summary, scenario, key)
         caption = f"Measures at the end of the run, against {key}.{note}"
         yield Drawing(f"against_{key}", f"Against {key}", caption, figure)
 
 
-def draw_growth(checkpoints: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
-    if not (scenario.plan.events or scenario.plan.times):
+def draw_growth(tables: Tables) -> Iterator[Drawing]:
+    scenario = tables.scenario
+    if not scenario.plan.moments:
+        return
+    most_runs = _MOST_CHECKPOINT_ROWS // len(scenario.plan.moments)
+    points = scenario.points[:most_runs]
+    first = tables.first(most_runs // len(points))
+    rows = first.read("checkpoints", points)
+    if rows.empty:
         return
     moment = "events" if scenario.plan.events else "time"
     # An end that falls elsewhere in each replicate can't be averaged.
-    is_fixed = all(
-        (point.stop.until if moment == "events" else point.stop.events) is None
-        for point in scenario.points
-    )
-    rows = checkpoints[~checkpoints["checkpoint"].isin([START] if is_fixed else [START, END])]
+    is_fixed = all((p.stop.until if moment == "events" else p.stop.events) is None for p in points)
+    rows = rows[~rows["checkpoint"].isin([START] if is_fixed else [START, END])]
     rows = rows.drop_duplicates([*scenario.sweep, "replicate", moment])
     if len(rows):
-        keys = [key for key, values in scenario.sweep.items() if len(values) > 1]
-        figure, note = _draw(rows, scenario, moment, keys, moment)
+        figure, note = _draw(rows, scenario, moment)
+        if scenario.n_runs > most_runs:
+            replicates = counted(first.replicates, "replicate")
+            note += f" It draws on {replicates} of the first {counted(len(points), 'point')}."
         yield Drawing("growth", "During the run", f"Measures at the checkpoints.{note}", figure)
 
 
-def _draw(
-    table: pd.DataFrame, scenario: Scenario, x: str, others: Sequence[str], axis_name: str
-) -> tuple[Figure, str]:
+def _varied(scenario: Scenario) -> list[str]:
+    return [key for key, values in scenario.sweep.items() if len(values) > 1]
+
+
+def _draw(table: pd.DataFrame, scenario: Scenario, x: str) -> tuple[Figure, str]:
     """A panel a measure, and a series for each combination of as many other keys as styles last."""
+    others = [key for key in _varied(scenario) if key != x]
     apart: list[str] = []
     for key in others:
         if math.prod(len(scenario.sweep[k]) for k in (*apart, key)) <= len(STYLES):
             apart.append(key)
     sampled = ""
     if others and not apart:
-        apart, values = [others[0]], table[others[0]].unique()
-        chosen = values[np.linspace(0, len(values) - 1, _SAMPLED_SERIES).round().astype(int)]
+        apart, values = [others[0]], list(table[others[0]].unique())
+        chosen = spread(values, _SAMPLED_SERIES)
         table = table[table[others[0]].isin(chosen)]
-        sampled = f" It shows {len(set(chosen))} of the {len(values):,} values of {others[0]}."
-    series = list(table.groupby(apart, sort=False)) if apart else [((), table)]
+        sampled = f" It shows {len(chosen)} of the {len(values):,} values of {others[0]}."
     is_named = table[x].dtype.kind not in "iuf" or np.isinf(table[x]).any()
-    names = {value: place for place, value in enumerate(table[x].unique())} if is_named else {}
-    measures = [name for name in telling_measures(table, scenario) if name != x]
-    measures = measures or ["max_degree"]
+    measures = [name for name in telling_measures(table, scenario) if name != x] or ["max_degree"]
     figure, axes = grid(len(measures))
     for measure, ax in zip(measures, axes, strict=True):
-        for place, (shared, rows) in enumerate(series):
-            name = literal(label(dict(zip(apart, shared, strict=True))))
-            shift = 0.5 * ((place + 0.5) / len(series) - 0.5)
-            positions = rows[x].map(names) + shift if is_named else rows[x]
-            _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[place])
-        ax.set(xlabel=literal(axis_name), ylabel=literal(in_words(measure), 30))
+        series = _draw_panel(ax, table, x, measure, apart, is_named)
+        ax.set(xlabel=literal(_axis_name(x, scenario)), ylabel=literal(in_words(measure), 30))
         _draw_truth(ax, measure, scenario)
-        if is_named:
-            labels = [literal(spell(value)) for value in names]
-            is_crowded = len("".join(labels)) > 24
-            ax.set_xticks(range(len(names)), labels, rotation=90 if is_crowded else 0)
-            ax.set_xlim(-0.5, len(names) - 0.5)
-        elif _spans_decades(table[x]):
-            ax.set_xscale("log")
-        if _spans_decades(table.groupby([x, *apart])[measure].median()):
-            ax.set_yscale("log")
     if apart:
-        handles = axes[0].get_legend_handles_labels()
-        longest = max(map(len, handles[1]))
-        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.085 * longest)))
-        figure.legend(*handles, loc="outside upper center", ncols=columns, frameon=False)
+        names = [str(line.get_label()) for line in series]
+        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.085 * max(map(len, names)))))
+        figure.legend(series, names, loc="outside upper center", ncols=columns, frameon=False)
     pooled = [key for key in others if key not in apart]
     note = f" Points are medians, and {'bars' if is_named else 'bands'} hold {BAND_TEXT}."
     note *= bool(scenario.replicates > 1 or pooled)
     return figure, note + sampled + f" All values of {', '.join(pooled)} are pooled." * bool(pooled)
+
+
+def _draw_panel(
+    ax: Axes, table: pd.DataFrame, x: str, measure: str, apart: list[str], is_named: bool
+) -> list[Line2D]:
+    """With `is_named`, the values of x stand side by side, as they lie on no scale."""
+    series = list(table.groupby(apart, sort=False)) if apart else [((), table)]
+    values = table[x].unique().tolist() if is_named else []
+    places = {value: place for place, value in enumerate(values)}
+    for number, (shared, rows) in enumerate(series):
+        name = literal(label(dict(zip(apart, shared, strict=True))))
+        shift = 0.5 * ((number + 0.5) / len(series) - 0.5)
+        positions = rows[x].map(places) + shift if is_named else rows[x]
+        _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[number])
+    if is_named:
+        ticks = spread(range(len(values)), _MOST_NAMED_TICKS)
+        labels = [literal(spell(x, values[tick]), 24) for tick in ticks]
+        ax.set_xticks(ticks, labels, rotation=90 if len("".join(labels)) > 24 else 0)
+        ax.set_xlim(-0.5, len(values) - 0.5)
+    elif _spans_decades(table[x]):
+        ax.set_xscale("log")
+    if _spans_decades(table.groupby([x, *apart], sort=False)[measure].median()):
+        ax.set_yscale("log")
+    return list(ax.lines)
 
 
 def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: Any) -> None:
@@ -140,8 +166,8 @@ def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: 
         style |= {"linestyle": "none"}
     else:
         ax.fill_between(middle.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
-    markers: dict[str, Any] = {"markersize": 4.5, "markevery": 1 + len(middle) // 40}
-    ax.plot(middle.index, middle, linewidth=1.3, **markers, **style)
+        style |= {"markevery": 1 + len(middle) // 40}
+    ax.plot(middle.index, middle, linewidth=1.3, markersize=4.5, **style)
 
 
 def _draw_truth(ax: Axes, measure: str, scenario: Scenario) -> None:

@@ -4,7 +4,30 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
+
+from hyperagents.core.interrupts import interrupts_held
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """Keep Ctrl-C from the workers that start here, which would print tracebacks before `serve`.
+
+    Threads and processes inherit a blocked signal. This process gets its own when the block ends.
+    """
+    with interrupts_held():
+        if os.name != "posix":
+            yield
+            return
+        resource_tracker.ensure_running()  # loky would start it, and that unblocks the signal
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def serve(parent: int) -> None:

@@ -4,10 +4,12 @@ import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pickle import PicklingError
 from typing import Any
 
 import loky
+from loky.process_executor import TerminatedWorkerError
 
 from hyperagents.core.parameters import show
 from hyperagents.scenario import worker_life
@@ -39,6 +41,11 @@ class Workers:
         future.set_result(function(*arguments))
         return future
 
+    def result(self, future: Future) -> Any:
+        if future.cancelled():
+            raise ConnectionError("The cluster was lost, or cancelled the runs.")
+        return future.result()
+
     def close(self) -> None:
         """Stop at once, whatever is under way."""
 
@@ -46,33 +53,44 @@ class Workers:
 class Processes(Workers):
     """A pool of loky's, which needs no `__main__` guard and can send a notebook's classes."""
 
-    crashes = (loky.BrokenProcessPool,)
+    crashes = (TerminatedWorkerError,)
 
     def __init__(self, jobs: int) -> None:
         self.sharing_memory = jobs
-        self._pool = self._new_pool()
+        self._pool: loky.ProcessPoolExecutor | None = None  # until a task needs it
 
     def tasks_wanted(self) -> int:
         return 2 * self.sharing_memory
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        with worker_life.starting():  # loky starts its workers in `submit`
+            if self._pool:
+                with suppress(loky.BrokenProcessPool):
+                    return self._pool.submit(function, *arguments)
+                self.close()
+            self._pool = loky.ProcessPoolExecutor(
+                self.sharing_memory,
+                initializer=worker_life.serve,
+                initargs=(os.getpid(),),
+                env=_ONE_THREAD,
+            )
+            return self._pool.submit(function, *arguments)
+
+    def result(self, future: Future) -> Any:
         try:
-            return self._pool.submit(function, *arguments)
-        except loky.BrokenProcessPool:
-            self.close()
-            self._pool = self._new_pool()
-            return self._pool.submit(function, *arguments)
+            return super().result(future)
+        except TerminatedWorkerError:
+            raise
+        except (PicklingError, loky.BrokenProcessPool) as error:  # the second: not unpickled
+            cause = str(error.__cause__ or error).strip('"\n').rpartition("\n")[2]
+            raise ValueError(
+                f"Your code can't be sent to other processes ({cause}). Change it, or run it "
+                "with --jobs 1 (in Python, jobs=1)."
+            ) from error
 
     def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)
-
-    def _new_pool(self) -> loky.ProcessPoolExecutor:
-        return loky.ProcessPoolExecutor(
-            self.sharing_memory,
-            initializer=worker_life.serve,
-            initargs=(os.getpid(),),
-            env=_ONE_THREAD,
-        )
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
 
 
 class Dask(Workers):
@@ -89,7 +107,8 @@ class Dask(Workers):
         with ExitStack() as opened:
             if cluster == "local":
                 self.sharing_memory = jobs
-                cluster = _local_cluster(jobs, opened)
+                with worker_life.starting():
+                    cluster = _local_cluster(jobs, opened)
             if not isinstance(cluster, distributed.Client):
                 cluster = opened.enter_context(distributed.Client(cluster, set_as_default=False))
             self.client, self._executor = cluster, cluster.get_executor(pure=False)

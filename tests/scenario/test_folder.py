@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -119,6 +120,30 @@ def test_a_stopped_sweep_goes_on_and_gives_the_same_tables(tmp_path, unbroken, w
 
 
 @posix_only
+def test_ctrl_c_while_a_worker_starts_prints_no_traceback(tmp_path):
+    # Python runs this file as it starts, so the workers wait there for the signal.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import pathlib, sys, time\n"
+        "here = pathlib.Path(__file__).parent\n"
+        "if 'LokyProcess-1' in sys.orig_argv:\n"
+        "    (here / 'starting').touch()\n"
+        "    while not (here / 'pressed').exists():\n"
+        "        time.sleep(0.01)\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    study = write_study(tmp_path)
+    with start(study, "--jobs", "2", start_new_session=True, env=environment) as process:
+        try:
+            wait_for((tmp_path / "starting").exists)
+            os.killpg(process.pid, signal.SIGINT)
+        finally:
+            (tmp_path / "pressed").touch()
+        errors = process.stderr.read()
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+
+
+@posix_only
 def test_a_sweep_goes_on_after_a_full_disk(tmp_path, unbroken):
     import resource
 
@@ -206,3 +231,33 @@ def test_the_record_runs_as_a_scenario(tmp_path):
 def test_one_command_at_a_time_has_a_folder(tmp_path):
     with open_store(Path(tmp_path, "runs.sqlite")), pytest.raises(OSError, match="in use"):
         run(TABLE, tmp_path)
+
+
+def test_a_folder_in_format_1_goes_on(tmp_path):
+    stored = Path(__file__).parent / "format_1"
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
+    more = ha.Scenario.load(stored / "record.json", changes={"replicates": 3})
+    with open_store(tmp_path / "runs.sqlite") as store:
+        assert [store.finished(point.key) for point in more.points] == [{0, 1}] * 2
+    assert run(more, tmp_path, extend=True)["replicate"].tolist() == [0, 1, 2] * 2
+    run(stored / "record.json", tmp_path, extend=True)
+    for name in tables(stored):
+        assert (tmp_path / name).read_text() == (stored / name).read_text()
+
+
+def test_a_rule_object_never_inherits_anothers_runs(tmp_path):
+    def extend(*kinds):
+        sweep = {"rule.kind": [ha.RohGoh(kind) for kind in kinds]}
+        return run({"stop": {"events": 10}, "sweep": sweep}, tmp_path, extend=True)
+
+    extend("M_PP")
+    assert extend("M_PP", "C_RR")["hyperedges"].tolist() == [11, 21]
+    extend("M_PP")
+    with pytest.raises(ValueError, match="another rule as python:RohGoh_2"):
+        extend("M_PP", "M_RR")
+
+
+def test_a_record_may_be_larger_than_a_scenario_file(tmp_path):
+    table = {"rule": {"kind": "ba"}, "stop": {"events": 1}, "description": "word " * 250_000}
+    run(table, tmp_path)
+    assert ha.Scenario.load(tmp_path / "record.json").plain == table

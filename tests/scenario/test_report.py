@@ -1,4 +1,5 @@
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -28,17 +29,30 @@ def test_the_report_is_one_file_in_which_text_stays_text(tmp_path):
         "rule": {"kind": "ba"},
         "stop": {"events": 20},
         "model": {"class": Named},
-        "sweep": {"model.name": [r"<b>$\nonsense$", "<i>"]},
+        "sweep": {"model.name": [r"<b>$\nonsense$", "<i>", "_12:30 --\x01"]},
     }
     with pytest.raises(ha.FailedRunsError):
         ha.run_sweep(table, tmp_path, jobs=1)
     html = (tmp_path / "report.html").read_text("utf-8")
     assert not re.search("<(script|b|i)>", html)
     assert "&lt;script&gt;" in html
-    assert "1 of 2 runs failed" in html
+    assert "1 of 3 runs failed" in html
     assert set(re.findall(r'(?:src|href)="(\w*)', html)) == {"data"}
     saved = sorted(path.suffix for path in (tmp_path / "figures").iterdir())
     assert saved == [".png"] * html.count("<img") + [".svg"] * html.count("<img")
+    for path in (tmp_path / "figures").glob("*.svg"):
+        ElementTree.parse(path)
+    assert "_12:30" in (tmp_path / "figures/against_model.name.svg").read_text("utf-8")
+
+
+def test_a_start_too_large_to_draw_costs_only_the_snapshots(tmp_path):
+    class Started(ha.GrowthModel):
+        def __init__(self, **options):
+            super().__init__(start=[[n, n + 1] for n in range(600)], **options)
+
+    table = {"rule": {"kind": "ba"}, "stop": {"events": 5}, "model": {"class": Started}}
+    ha.run_scenario(table, tmp_path, jobs=1)
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} == {"degrees"}
 
 
 def test_bands_hold_the_replicates_and_theory_lies_over_them():

@@ -153,3 +153,48 @@ def test_a_sweep_of_lifetimes_can_include_for_ever(tmp_path):
     table = {"rule": {"kind": "M_PP"}, "stop": {"events": 200}, "sweep": sweep}
     short, endless = ha.run_scenario(table, tmp_path, jobs=1)["nodes"]
     assert short < 20 < endless == 202
+
+
+def test_a_swept_setting_keeps_its_column_beside_the_measured_attribute():
+    class Spending(ha.GrowthModel):
+        def __init__(self, funds, **options):
+            super().__init__(**options)
+            self.funds = funds
+
+        def on_event(self):
+            self.funds -= 1
+
+    table = {"model": {"class": Spending}, "sweep": {"model.funds": [100, 300]}}
+    summary = run(**table, measure={"attributes": "funds"}).summary
+    assert summary["model.funds"].tolist() == [100, 300]
+    assert summary["model.funds.measured"].tolist() == [0, 200]
+
+
+def test_the_order_of_swept_budgets_fails_no_run():
+    assert len(run(stop={"until": 100}, sweep={"budget.events": [1000, 5]}).summary) == 2
+
+
+@pytest.mark.parametrize(
+    ("measure", "names"),
+    [({"events": [10, 250]}, ["event 250"]), ({"times": [1, 250]}, ["time 250"]), ({}, [])],
+)
+def test_a_model_that_starts_from_a_history_skips_earlier_checkpoints(measure, names):
+    earlier = ha.GrowthModel("M_PP", rng=1)
+    earlier.grow(events=200)
+
+    class Continuing(ha.GrowthModel):
+        def __init__(self, **options):
+            super().__init__(start=earlier.history, **options)
+
+    table = {"rule": {"kind": "C_PP"}, "arrivals": {}, "model": {"class": Continuing}}
+    rows = run(**table, stop={"events": 300}, measure=measure).checkpoints
+    assert rows["checkpoint"].tolist() == ["start", *names, "end"]
+    with pytest.raises(ha.FailedRunsError, match="must include the 200 events"):
+        run(**table, measure=measure)
+
+
+def test_saved_files_count_against_the_machines_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("hyperagents.core.limits._HALF_OF_MEMORY", 1e6)
+    table = {"stop": {"events": 1000}, "save": {"snapshots": "hif.json"}}
+    with pytest.raises(ha.FailedRunsError, match="files that the run saves"):
+        run(tmp_path, **table, measure={"events": range(980, 1000)})

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import Future
 
 import pandas as pd
@@ -9,7 +10,8 @@ import pytest
 from support.checks import ROOT
 
 import hyperagents as ha
-from hyperagents.scenario.dispatch import dispatch
+from hyperagents.scenario import dispatch as dispatching
+from hyperagents.scenario.dispatch import dispatch, dispatch_unless_quick
 from hyperagents.scenario.run import Job, Run
 from hyperagents.scenario.workers import Dask, Workers
 
@@ -121,3 +123,39 @@ def test_a_lost_cluster_is_an_error():
     scenario = ha.Scenario(SWEEP)
     with pytest.raises(ConnectionError, match="cluster was lost"):
         list(dispatch([Run(scenario.points[0], 0)], Job(1, scenario.plan), Lost()))
+
+
+@pytest.mark.parametrize(
+    ("worth", "longest", "handed_over"), [(1e9, 1e9, 0), (0, 1e9, 4), (1e9, 0, 6)]
+)
+def test_workers_get_only_what_is_worth_starting_them(monkeypatch, worth, longest, handed_over):
+    class Counting(Workers):
+        done = 0
+
+        def result(self, future):
+            self.done += len(future.result()[0])
+            return future.result()
+
+    monkeypatch.setattr(dispatching, "_LARGEST_BATCH", 1)
+    monkeypatch.setattr(dispatching, "_WORTH_WORKERS", worth)
+    monkeypatch.setattr(dispatching, "_LONGEST_BATCH_HERE", longest)
+    scenario, workers = ha.Scenario(SWEEP), Counting()
+    runs, job = [Run(scenario.points[0], number) for number in range(6)], Job(1, scenario.plan)
+    batches = dispatch_unless_quick(iter(runs), 6, job, workers)
+    outcomes = [outcome for batch in batches for outcome in batch]
+    assert outcomes == [job.run_batch([run])[0][0] for run in runs]
+    assert workers.done == handed_over
+
+
+class _NotLoadable:
+    def __reduce__(self):
+        return int, ("not a number",)
+
+
+@pytest.mark.parametrize(("held", "cause"), [(threading.Lock, "lock"), (_NotLoadable, "a number")])
+def test_code_that_cannot_travel_is_no_crash(held, cause):
+    class Holding(ha.GrowthModel):
+        thing = held()
+
+    with pytest.raises(ValueError, match=f"can't be sent.*{cause}.*jobs=1"):
+        ha.run_sweep(SWEEP | {"model": {"class": Holding}}, jobs=2)
