@@ -32,6 +32,7 @@ def _draw_arrivals(panels: list[Panel], histories: Histories, scenario: Scenario
     for (title, point, _), ax in zip(shown, axes, strict=True):
         plots.plot_arrivals(histories[point.key], point.arrivals, ax=ax)
         ax.legend(frameon=False, fontsize="x-small", loc="upper left", ncols=3, handlelength=1)
+        ax.locator_params("x", nbins=4)  # long times would run into each other
         ax.set_title(literal(title), fontsize="medium")
     caption = (
         f"The times of events in the run with seed {scenario.seed}, up to {_EARLY_EVENTS} of them."

@@ -60,9 +60,9 @@ def settle(figure: Figure) -> None:
     """Make a finished figure cheap to save in several formats."""
     for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
         low, high = axis.get_view_interval()
-        if axis.get_scale() == "log" and high > 100 * low:  # they would be most of the cost
+        if axis.get_scale() == "log" and high > 300 * low:  # they would be most of the cost
             axis.set_minor_locator(NullLocator())
-    ConstrainedLayoutEngine().execute(figure)
+    ConstrainedLayoutEngine(hspace=0.07, wspace=0.04).execute(figure)
     figure.set_layout_engine(None)  # with any engine, even "none", each saving draws twice
 
 

@@ -14,7 +14,7 @@ from hyperagents.analysis.distributions import tabulate
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.scenario.drawing import BAND, BAND_TEXT, STYLES, Drawing, grid, literal, spread
 from hyperagents.scenario.point import Point, label, short
-from hyperagents.scenario.run import END, START
+from hyperagents.scenario.run import END
 from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.tables import Tables
 
@@ -30,9 +30,9 @@ class Panel(NamedTuple):
     def of(cls, point: Point, tables: Tables) -> "Panel":
         """With the end alone, or where sizes drift with a few checkpoints up to it."""
         names = [END]
-        if point.sizes_drift:
-            reached = tables.first(1).read("checkpoints", [point]).get("checkpoint", [START, END])
-            names = spread(list(reached)[:0:-1], _MOST_MOMENTS)
+        if point.sizes_drift and len(reached := tables.first(1).read("checkpoints", [point])):
+            later = reached.iloc[1:].drop_duplicates("events", keep="last")["checkpoint"]
+            names = spread(later.tolist(), _MOST_MOMENTS)
         return cls(point.label, point, tables.read("distributions", [point], at=names))
 
 
@@ -79,7 +79,7 @@ def draw_distributions(panels: list[Panel], quantity: str, replicates: int) -> D
             _draw_counts(ax, counts_by_replicate(rows, quantity), quantity, point.law(quantity))
     caption = f"The distribution of {quantity} at the end of the run."
     if quantity == "size" and any(panel.point.sizes_drift for panel in panels):
-        caption += " Where it has no limit, earlier checkpoints are shown too."
+        caption += " Where it drifts, earlier checkpoints are shown too."
     if replicates > 1:
         caption += f" Points pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
     if any(panel.point.law(quantity) for panel in panels):

@@ -1,5 +1,6 @@
 """A scenario's report: one HTML file, and its figures as files of their own."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,8 @@ def _drawings(tables: Tables, summary: pd.DataFrame) -> Iterator[Drawing]:
         trends.draw_trends(summary, scenario),
     ]
     # The figures that answer the scenario's question come first.
-    for section in sections if set(scenario.sweep) <= {"rule.kind"} else reversed(sections):
+    is_about_distributions = set(scenario.sweep) <= {"rule.kind"} and not scenario.plan.what
+    for section in sections if is_about_distributions else reversed(sections):
         yield from section
     yield from trends.draw_growth(tables)
     if replayable := [panel for panel in panels if (panel.rows["replicate"] == 0).any()]:
@@ -124,17 +126,32 @@ def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> Non
     names = list(dict.fromkeys(["nodes", *trends.telling_measures(summary, scenario)]))
     groups = summary.groupby(list(scenario.sweep) or (lambda _: 0), sort=False)
     means, errors = groups[names].mean().head(_MOST_MEANS), groups[names].sem().head(_MOST_MEANS)
-    cells = means.map("{:,.7g}".format).astype(object)
-    uncertain = errors > 0
-    cells[uncertain] = means.map(_rounded) + "\xa0±\xa0" + errors.map(lambda e: _rounded(e, 2))
+    cells = {
+        name: [text.replace(" ", "\xa0") for text in map(_with_error, means[name], errors[name])]
+        for name in names
+    }
     report.heading("Means")
     report.text(
-        "Each measure at the end of the run, as its mean over replicates ± the standard error."
+        "Each measure at the end of the run"
+        + ", as its mean ± the standard error over the replicates that have it"
+        * (scenario.replicates > 1)
+        + "."
         + f" These are the first {len(means)} points." * (groups.ngroups > len(means))
     )
-    table = cells.mask(means.isna()).rename(columns=trends.in_words)
+    table = pd.DataFrame(cells, means.index).rename(columns=trends.in_words)
     report.table(table.reset_index(drop=not scenario.sweep))
 
 
-def _rounded(value: float, digits: int = 4) -> str:
-    return f"{float(f'{value:.{digits}g}'):,.15g}"
+def _with_error(mean: float, error: float) -> str:
+    """Both to the place of the error's second digit.
+
+    >>> _with_error(352.61, 15.2), _with_error(1.73512, 0.00022), _with_error(21163, 2640)
+    ('353 ± 15', '1.73512 ± 0.00022', '21,200 ± 2,600')
+    """
+    if math.isnan(mean):
+        return "–"
+    if not 1e-12 * abs(mean) < error < math.inf:
+        return f"{mean:,.0f}" if 1e5 < abs(mean) < 1e15 else f"{mean:,.6g}"
+    places = 1 - math.floor(math.log10(error))
+    style = f",.{max(places, 0)}f" if abs(places) < 12 else ".6g"
+    return " ± ".join(format(round(number, places), style) for number in (mean, error))

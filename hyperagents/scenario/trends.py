@@ -71,7 +71,8 @@ def in_words(column: str) -> str:
 
 
 def draw_trends(summary: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
-    for key in _varied(scenario):
+    # Curves tell more than names side by side, so they come first.
+    for key in sorted(_varied(scenario), key=lambda key: isinstance(scenario.sweep[key][0], str)):
         figure, note = _draw(summary, scenario, key)
         caption = f"Measures at the end of the run, against {key}.{note}"
         yield Drawing(f"against_{key}", f"Against {key}", caption, figure)
