@@ -1,6 +1,6 @@
 """Sweeps, beside `mesa.batch_run`. Run: python benchmarks/sweeps.py [PART ...]
 
-The parts are peer, workers, overhead and measures. Sweeps are timed as whole commands, from
+The parts are small, peer, workers, overhead and measures. Sweeps are timed as whole commands, from
 starting Python to the last file written.
 """
 
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import loky
@@ -23,6 +24,12 @@ from hyperagents.scenario.measuring import MEASURES
 
 CORES = loky.cpu_count()
 EVENTS, REPLICATES = 10**5, 20
+SMALL = """
+replicates = 20
+rule.kind = "C_PR"
+arrivals = { kind = "hawkes", mu = 0.5, K = 0.25, beta = 0.5 }
+stop.events = 10_000
+"""
 
 
 class Cost(NamedTuple):
@@ -30,17 +37,35 @@ class Cost(NamedTuple):
     peak_mb: float  # of the largest process
 
 
-def command(*options: str, jobs: int = CORES, **settings: object) -> Cost:
-    """The cost of `hyperagents run roh_goh` with some settings changed."""
-    changes = [f"--set={key.replace('__', '.')}={value}" for key, value in settings.items()]
-    with tempfile.TemporaryDirectory() as out:
-        arguments = ["run", "roh_goh", f"--out={out}", f"--jobs={jobs}", "--quiet", *options]
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "hyperagents", *arguments, *changes])
-        _, status, usage = os.wait4(process.pid, 0)
-        elapsed = time.perf_counter() - start
+def cost_of(*arguments: str) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "hyperagents", *arguments], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    elapsed = time.perf_counter() - start
     assert status == 0
     return Cost(elapsed, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def command(*options: str, scenario: str = "roh_goh", **settings: object) -> Cost:
+    """The cost of `hyperagents run` with some settings changed."""
+    changes = [f"--set={key.replace('__', '.')}={value}" for key, value in settings.items()]
+    with tempfile.TemporaryDirectory() as out:
+        return cost_of("run", scenario, f"--out={out}", "--quiet", *options, *changes)
+
+
+def small() -> None:
+    print("\nSmall commands, reports included; medians of three")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(path := f"{folder}/small.toml").write_text(SMALL)
+        commands = {
+            "--help": partial(cost_of, "--help"),
+            "run, 20 replicates × 10⁴ events of C_PR in bursts": partial(command, scenario=path),
+            "run hawkes_ba": partial(command, scenario="hawkes_ba"),
+        }
+        for label, cost in commands.items():
+            print(f"  hyperagents {label}: {seconds(cost, repeats=3):.2f} s")
 
 
 def peer() -> None:
@@ -58,9 +83,9 @@ def peer() -> None:
 
 
 def workers() -> None:
-    print("\nThe eight models × 400 replicates × 10⁵ events, tables only")
+    print("\nThe eight models × 150 replicates × 10⁵ events, tables only")
     one, two = (
-        command("--no-report", jobs=jobs, replicates=400, stop__events=EVENTS).seconds
+        command("--no-report", f"--jobs={jobs}", replicates=150, stop__events=EVENTS).seconds
         for jobs in (1, 2)
     )
     print(f"  one worker: {one:.1f} s; two: {two:.1f} s, {one / two:.2f}× as fast")
@@ -75,8 +100,10 @@ def overhead() -> None:
     bare(1)
     alone = seconds(lambda: bare(1000), repeats=3)
     print(f"  building and growing a model: {alone:.2f} ms")
-    for runs in (1000, 10_000, 30_000):
-        cost = command("--no-report", jobs=1, replicates=runs, rule__kind="M_PP", stop__events=100)
+    for runs in (1000, 10_000):
+        cost = command(
+            "--no-report", "--jobs=1", replicates=runs, rule__kind="M_PP", stop__events=100
+        )
         each = 1000 * cost.seconds / runs
         print(
             f"  {runs:,} runs: {cost.seconds:.1f} s, {each:.2f} ms each, of which "
@@ -99,7 +126,8 @@ def measures() -> None:
 
 if __name__ == "__main__":
     print(describe_machine("mesa", "numba", "loky"))
-    command("--no-report", stop__events=10)  # compiles, if that is still to do
-    parts = {part.__name__: part for part in (peer, workers, overhead, measures)}
+    for shipped in ("roh_goh", "hawkes_ba"):  # compiles, if that is still to do
+        command("--no-report", scenario=shipped, stop__events=10)
+    parts = {part.__name__: part for part in (small, peer, workers, overhead, measures)}
     for name in sys.argv[1:] or parts:
         parts[name]()
