@@ -67,6 +67,6 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _spare_collections() -> None:
-    """Searching the libraries' objects for garbage would take a fifth of a small scenario."""
-    gc.set_threshold(100_000)
+    """Searching the libraries' objects for garbage would take much of a small scenario's time."""
+    gc.set_threshold(100_000, 3, 3)  # rare searches, but full ones soon enough for runs' agents
     atexit.register(gc.freeze)
