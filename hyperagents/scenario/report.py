@@ -1,5 +1,6 @@
 """A scenario's report: one HTML file, and its figures as files of their own."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ import tomli_w
 from hyperagents.analysis.report import Report
 from hyperagents.core.files import replacing
 from hyperagents.scenario import figures, trends
-from hyperagents.scenario.drawing import Drawing
+from hyperagents.scenario.beginnings import draw_beginnings
+from hyperagents.scenario.drawing import Drawing, counted, settle
 from hyperagents.scenario.exponents import compare_exponents, draw_exponents
 from hyperagents.scenario.figures import Panel
-from hyperagents.scenario.folder import FIGURE_FORMATS, record_of
+from hyperagents.scenario.folder import record_of
 from hyperagents.scenario.point import label
 from hyperagents.scenario.scenario import Scenario
 from hyperagents.scenario.tables import Tables
@@ -22,7 +24,16 @@ from hyperagents.scenario.tables import Tables
 MOST_PANELS = 24
 MOST_REPLICATES = 200  # in a distribution's panel
 _MOST_FAILURES = 10
-_STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "hyperagents"}
+_MOST_MEANS = 100
+_STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titley": 1.0,  # spares a search for its place
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "svg.hashsalt": "hyperagents",
+    "text.usetex": False,
+}
 
 
 def write_report(tables: Tables, folder: Path) -> None:
@@ -51,20 +62,19 @@ def write_report(tables: Tables, folder: Path) -> None:
 
 def _drawings(tables: Tables, summary: pd.DataFrame) -> Iterator[Drawing]:
     scenario, first = tables.scenario, tables.first(MOST_REPLICATES)
-    shown = (
-        Panel(p.label, p, first.read("distributions", [p])) for p in scenario.points[:MOST_PANELS]
-    )
+    shown = (Panel.of(point, first) for point in scenario.points[:MOST_PANELS])
     panels = [panel for panel in shown if len(panel.rows)]
     sections = [
         _distributions(panels, scenario, first.replicates),
         trends.draw_trends(summary, scenario),
     ]
     # The figures that answer the scenario's question come first.
-    for section in sections if set(scenario.sweep) <= {"rule.kind"} else reversed(sections):
+    is_about_distributions = set(scenario.sweep) <= {"rule.kind"} and not scenario.plan.what
+    for section in sections if is_about_distributions else reversed(sections):
         yield from section
-    yield from trends.draw_growth(tables.read("checkpoints"), scenario)
+    yield from trends.draw_growth(tables)
     if replayable := [panel for panel in panels if (panel.rows["replicate"] == 0).any()]:
-        yield from figures.draw_beginnings(replayable, scenario)
+        yield from draw_beginnings(replayable, scenario)
 
 
 def _distributions(panels: list[Panel], scenario: Scenario, replicates: int) -> Iterator[Drawing]:
@@ -82,20 +92,18 @@ def _distributions(panels: list[Panel], scenario: Scenario, replicates: int) -> 
 
 
 def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
-    for suffix in FIGURE_FORMATS:
-        with replacing(folder / "figures" / f"{drawing.name}.{suffix}") as path:
-            drawing.figure.savefig(path, dpi=200, metadata={"Date": None})
-        drawing.figure.set_layout_engine("none")  # finding the layout is half the cost of saving
+    figure, files = drawing.figure, folder / "figures"
+    settle(figure)
     report.heading(drawing.heading)
-    report.figure(drawing.figure, drawing.caption)
+    with replacing(files / f"{drawing.name}.svg") as path:
+        path.write_bytes(report.figure(figure, drawing.caption))
+    with replacing(files / f"{drawing.name}.png") as path:
+        figure.savefig(path, dpi=200)
     if drawing.table is not None:
         report.table(drawing.table)
 
 
 def _size_of(scenario: Scenario) -> str:
-    def counted(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number != 1)}"
-
     points, replicates = len(scenario.points), scenario.replicates
     runs = counted(scenario.n_runs, "run")
     cut = f" Figures with a panel a point show the first {MOST_PANELS}." * (points > MOST_PANELS)
@@ -117,18 +125,33 @@ def _add_failures(report: Report, tables: Tables) -> None:
 def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> None:
     names = list(dict.fromkeys(["nodes", *trends.telling_measures(summary, scenario)]))
     groups = summary.groupby(list(scenario.sweep) or (lambda _: 0), sort=False)
-    means, errors = groups[names].mean().head(100), groups[names].sem().head(100)
-    cells = means.map("{:,.7g}".format).astype(object)
-    uncertain = errors > 0
-    cells[uncertain] = means.map(_rounded) + "\xa0±\xa0" + errors.map(lambda e: _rounded(e, 2))
+    means, errors = groups[names].mean().head(_MOST_MEANS), groups[names].sem().head(_MOST_MEANS)
+    cells = {
+        name: [text.replace(" ", "\xa0") for text in map(_with_error, means[name], errors[name])]
+        for name in names
+    }
     report.heading("Means")
     report.text(
-        "Each measure at the end of the run, as its mean over replicates ± the standard error."
+        "Each measure at the end of the run"
+        + ", as its mean ± the standard error over the replicates that have it"
+        * (scenario.replicates > 1)
+        + "."
         + f" These are the first {len(means)} points." * (groups.ngroups > len(means))
     )
-    table = cells.mask(means.isna()).rename(columns=trends.in_words)
+    table = pd.DataFrame(cells, means.index).rename(columns=trends.in_words)
     report.table(table.reset_index(drop=not scenario.sweep))
 
 
-def _rounded(value: float, digits: int = 4) -> str:
-    return f"{float(f'{value:.{digits}g}'):,.15g}"
+def _with_error(mean: float, error: float) -> str:
+    """Both to the place of the error's second digit.
+
+    >>> _with_error(352.61, 15.2), _with_error(1.73512, 0.00022), _with_error(21163, 2640)
+    ('353 ± 15', '1.73512 ± 0.00022', '21,200 ± 2,600')
+    """
+    if math.isnan(mean):
+        return "–"
+    if not 1e-12 * abs(mean) < error < math.inf:
+        return f"{mean:,.0f}" if 1e5 < abs(mean) < 1e15 else f"{mean:,.6g}"
+    places = 1 - math.floor(math.log10(error))
+    style = f",.{max(places, 0)}f" if abs(places) < 12 else ".6g"
+    return " ± ".join(format(round(number, places), style) for number in (mean, error))
