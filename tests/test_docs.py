@@ -1,29 +1,54 @@
+import inspect
 import re
+import shlex
 import sys
 import tomllib
 import types
+from operator import attrgetter
+from pathlib import Path
 
 import pytest
 from support.checks import ROOT
 
 import hyperagents as ha
+from hyperagents.cli import main
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL, API = ROOT / "docs/tutorial.md", ROOT / "docs/api.md"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
-    )
+    return [text for kind, text in BLOCK.findall(page.read_text("utf-8")) if kind == language]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_python_snippets_run_in_order(page, tmp_path, monkeypatch):
+@pytest.fixture
+def run_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     module = types.ModuleType("snippets")
     monkeypatch.setitem(sys.modules, "snippets", module)
+    return lambda code: exec(code, vars(module))
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python") and p != TUTORIAL], ids=lambda p: p.name
+)
+def test_python_snippets_run_in_order(page, run_python):
     for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), vars(module))
+        run_python(compile(block, page.name, "exec"))
+
+
+def test_the_tutorial_prints_what_it_shows(run_python, capsys):
+    for language, text in BLOCK.findall(TUTORIAL.read_text("utf-8")):
+        printed = capsys.readouterr().out
+        if language == "text":
+            assert printed == text
+        elif language == "toml":
+            Path("hubs.toml").write_text(text)
+        elif language == "sh":
+            assert not any(main(shlex.split(line)[1:]) for line in text.splitlines())
+        else:
+            run_python(text)
 
 
 def test_toml_snippets_are_scenarios():
@@ -34,7 +59,28 @@ def test_toml_snippets_are_scenarios():
     assert all(scenario.points for scenario in scenarios)
 
 
+def test_the_api_page_has_every_public_name_with_its_real_parameters():
+    cells = re.findall(r"^\| (`[^|]*)\|", API.read_text("utf-8"), re.MULTILINE)
+    entries = re.findall(r"`([\w.]+)(\([^)]*\))?`", "".join(cells))
+    assert {name.split(".")[0] for name, _ in entries} == set(ha.__all__) - {"__version__"}
+    for name, arguments in entries:
+        target = attrgetter(name)(ha)
+        if arguments:
+            signature = inspect.signature(target.__init__ if isinstance(target, type) else target)
+            real = [p.name for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
+            listed = re.findall(r"\w+", arguments)
+            shown = [p for p in real if p != "self" and (p in listed or "..." not in arguments)]
+            assert listed == shown, name
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"

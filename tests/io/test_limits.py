@@ -85,9 +85,7 @@ def parquet_groups(count, column, **options):
     return file.getvalue()
 
 
-def test_small_files_that_expand_are_refused_under_caps(tmp_path, monkeypatch):
-    monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves 1 GB at once
-
+def test_small_files_that_expand_are_refused_under_caps(tmp_path):
     def packed(start, repeated, megabytes):
         block = repeated * (10**6 // len(repeated))
         return gzip.compress(start) + gzip.compress(block) * megabytes

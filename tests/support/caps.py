@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+# Address space that these libraries only reserve would count against the cap.
+_RESERVING_LITTLE = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 _CAPPED = """
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, ({memory}, {memory}))
@@ -33,7 +35,7 @@ def refusals(*statements, cwd=None, memory_gb=1.5, seconds=60):
         capture_output=True,
         text=True,
         cwd=cwd,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # it reserves memory for each core
+        env=os.environ | _RESERVING_LITTLE,
     )
     assert done.returncode == 0, done.stderr[-2000:]
     return done.stdout.splitlines()
