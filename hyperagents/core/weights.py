@@ -35,7 +35,8 @@ from hyperagents.core.tables import Capacity, Floats, Ids, Integers, Lengths, no
 FITNESS_DISTRIBUTIONS = ("equal", "uniform", "exponential", "lognormal")
 NOTHING = -1  # what a choice gives when nothing has positive weight
 
-_RETIRED = -1  # as a count
+_RETIRED = -1  # as a count; it falls to −n once the n − 1 before it are known to be retired too
+_WIDEST_GAP = 64  # of retired items, that is quicker summed than skipped
 _WIDEST_FRAME = 200.0  # exp(200) leaves room for any valid strength
 _UNDERFLOW, _TINY_TOTAL = 750.0, 1e-150
 _ITEMS, _ROWS, _ENDINGS, _EVENT, _WITH_FITNESS, _POSITIVE, _FIRST_IN_FRAME = range(7)
@@ -110,9 +111,9 @@ def update_weights(weights: Weights, log: Log, with_open_event: bool) -> None:
             break
         _reweigh(weights, item)
     if weights.ageing and marks[_POSITIVE] and total(weights.tree) < _TINY_TOTAL:
-        youngest = marks[_ITEMS] - 1
+        youngest = _living_before(weights, marks[_ITEMS])
         while weights.strength[youngest] == 0:
-            youngest -= 1
+            youngest = _living_before(weights, youngest)
         _move_frame(weights, youngest)
 
 
@@ -184,7 +185,7 @@ def _draw_fitness(weights: Weights, last_item: int) -> None:
 @jitable
 def _reweigh(weights: Weights, item: int) -> None:
     count, strength = weights.counts[item], 0.0
-    if count != _RETIRED:
+    if count > _RETIRED:
         base = count + weights.offset
         strength = weights.fitness[item] * (base if weights.alpha == 1 else base**weights.alpha)
     weights.marks[_POSITIVE] += int(strength > 0) - int(weights.strength[item] > 0)
@@ -212,13 +213,30 @@ def _write_leaf(weights: Weights, item: int) -> None:
 
 @jitable
 def _move_frame(weights: Weights, item: int) -> None:
-    """Put the frame at an item's birth. Items that underflow before and after cost nothing."""
+    """Put the frame at an item's birth. The retired, and those that stay at 0, cost nothing."""
     weights.levels[_FRAME], weights.levels[_BOUND] = weights.born[item], 0.0
-    oldest = item
-    while oldest > 0 and _log_youth(weights, oldest - 1) > -_UNDERFLOW:
-        oldest -= 1
-    first = min(oldest, weights.marks[_FIRST_IN_FRAME])
-    for other in range(first, weights.marks[_ITEMS]):
+    marks = weights.marks
+    first_in_old_frame = marks[_FIRST_IN_FRAME]
+    other = unsummed = _living_before(weights, marks[_ITEMS])
+    while other != NOTHING:
         _write_leaf(weights, other)
-    sum_up(weights.tree, first, weights.marks[_ITEMS] - 1)
-    weights.marks[_FIRST_IN_FRAME] = oldest
+        if _log_youth(weights, other) > -_UNDERFLOW:
+            marks[_FIRST_IN_FRAME] = other
+        older = _living_before(weights, other)
+        if 0 <= older < first_in_old_frame and _log_youth(weights, older) <= -_UNDERFLOW:
+            older = NOTHING
+        if older == NOTHING or other - older > _WIDEST_GAP:
+            sum_up(weights.tree, other, unsummed)
+            unsummed = older
+        other = older
+
+
+@jitable
+def _living_before(weights: Weights, item: int) -> int:
+    """The youngest older item that hasn't retired, or NOTHING."""
+    found = item - 1
+    while found >= 0 and weights.counts[found] <= _RETIRED:
+        found += weights.counts[found]
+    if found < item - 1:
+        weights.counts[item - 1] = found - (item - 1)
+    return found

@@ -282,3 +282,16 @@ def test_a_steps_choice_stays_exact_when_one_fitness_was_huge(preferential, shar
     model.step()
     total = sum(shares.values())
     assert p_against_exact(chosen, {node: n / total for node, n in shares.items()}) > LEVEL
+
+
+def test_steep_ageing_finds_the_youngest_survivor_across_any_gap():
+    model = grown(ha.RohGoh("M_RR", node_ageing=900), 1000)
+    for gap in (1, 200, 3, 70, 0, 500):
+        for node in list(model.nodes)[model.n_nodes - gap :]:
+            node.remove()
+        youngest = max(model.nodes.get("index"))
+        for _ in range(2):
+            model.step()
+            partner, newcomer = model.history.node_of[-3:-1]
+            assert partner == youngest
+            youngest = newcomer
