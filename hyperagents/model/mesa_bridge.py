@@ -55,6 +55,16 @@ class LazyModel(mesa.Model):
         self._make_agents()
         super().remove_all_agents()
 
+    if hasattr(mesa.Model, "run_for"):  # Mesa 3.5, where these two step without calling `step`
+
+        def run_for(self, duration: float) -> None:
+            self._ensure_begun()
+            super().run_for(duration)
+
+        def run_until(self, end_time: float) -> None:
+            self._ensure_begun()
+            super().run_until(end_time)
+
     def register_agent(self, agent: mesa.Agent) -> None:
         super().register_agent(agent)
         # Mesa 3.3 counts ids in a global table, which restarts after pickling and keeps the

@@ -268,3 +268,11 @@ def test_the_collector_is_set_back_after_growth():
     with pytest.raises(ZeroDivisionError):
         model.grow(events=50_000, progress=stop)
     assert gc.get_threshold() == before <= during[-1]
+
+
+@pytest.mark.skipif(not hasattr(mesa.Model, "run_for"), reason="it came with Mesa 3.5")
+@pytest.mark.parametrize("method", ["run_for", "run_until"])
+def test_mesas_own_ways_of_running_collect_the_start_too(method):
+    model = ha.GrowthModel(model_reporters={"event": "n_events"})
+    getattr(model, method)(3)
+    assert model.datacollector.model_vars["event"] == [0, 1, 2, 3]
