@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,9 @@ from hyperagents.core.tables import Floats
 
 _SHORTEST_TAIL = 10  # any law is near a shorter one
 _UNDERFLOW = 690.0  # the greatest alpha·log(xmin) at which the zeta function is a normal number
+_ROUGHNESS = 3e-7  # how far off a distance may be when it comes from a rough alpha
+_MOST_STEPS = 50
+_ALLOWANCE = 5_000_000  # values in fitted tails: enough for every tail of 3,000 different values
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ def fit_power_law(values: ArrayLike, *, xmin: int | None = None) -> PowerLawFit:
     """Fit a power law to the tail of whole numbers, by exact maximum likelihood.
 
     Unless it is given, xmin is the value whose tail lies closest to its fitted law in
-    Kolmogorov–Smirnov distance, among tails of ten values or more. Zeros are below any tail.
+    Kolmogorov–Smirnov distance, among tails of ten values or more. Zeros are below any tail, and
+    a tail so steep that xmin^alpha passes 1e300 is no power law.
 
     Examples
     --------
@@ -65,25 +70,103 @@ def fit_power_law(values: ArrayLike, *, xmin: int | None = None) -> PowerLawFit:
         raise ValueError(f"A power law needs at least two different values from {xmin or 1} up.")
     distinct, frequencies = counts.index.to_numpy(float), counts.to_numpy(float)
     long_enough = np.count_nonzero(frequencies[::-1].cumsum()[:0:-1] >= _SHORTEST_TAIL)
-    starts = [xmin] if xmin else distinct[: max(long_enough, 1)]
-    tails = [_Tail(start, distinct[n:], frequencies[n:]) for n, start in enumerate(starts)]
-    best = min(tails, key=lambda tail: tail.ks_distance)
+    if xmin or long_enough < 2:
+        best = _Tail(xmin or distinct[0], distinct, frequencies)
+    else:
+        best = _closest_tail(distinct, frequencies, int(long_enough))
     if best.ks_distance == math.inf:
         raise ValueError("The values lie too close together for a power law: alpha is huge.")
     return best.to_fit()
 
 
+def _closest_tail(distinct: Floats, frequencies: Floats, candidates: int) -> "_Tail":
+    """Of the tails from the first few values, the one with the least KS distance.
+
+    Fitting each would take quadratic time. But where one tail is farthest from its law, its
+    neighbours are far from theirs too, and that one place is enough to rule most of them out.
+    Values without noise, such as 1/rank, leave thousands of tails all but tied. So once the
+    search has used its allowance, a tail must promise an ever greater margin to be fitted.
+    """
+    at_least = np.append(frequencies[::-1].cumsum()[::-1], 0)
+    log_sums = (frequencies * np.log(distinct))[::-1].cumsum()[::-1]
+    alphas = _rough_alphas(distinct[:candidates], log_sums[:candidates] / at_least[:candidates])
+    starts = np.flatnonzero(_is_gentle(alphas, distinct[:candidates]))
+    totals, least = np.zeros(candidates), np.zeros(candidates)  # least: what the distance must be
+    totals[starts] = special.zeta(alphas[starts], distinct[starts])
+    best = _Tail(distinct[0], distinct, frequencies)
+    tail, start = best, 0
+    allowance, margin = _ALLOWANCE + 10 * len(distinct), 0.0
+    while True:
+        place = start + tail.farthest
+        reach = starts[starts <= place]
+        shares = at_least[place] / at_least[reach], at_least[place + 1] / at_least[reach]
+        distances = _distances(alphas[reach], totals[reach], distinct[place], *shares)
+        least[reach] = np.maximum(least[reach], distances - _ROUGHNESS)
+        allowance -= len(tail.values)
+        if allowance < 0:
+            margin = 2 * margin + _ROUGHNESS
+        starts = starts[(least[starts] <= best.ks_distance - margin) & (starts != start)]
+        if not len(starts):
+            return best
+        likeliest = starts[least[starts] == least[starts].min()]
+        start = likeliest[len(likeliest) // 2]
+        tail = _Tail(distinct[start], distinct[start:], frequencies[start:])
+        best = min(best, tail, key=lambda tail: (tail.ks_distance, tail.xmin))
+
+
+def _rough_alphas(xmins: Floats, mean_logs: Floats) -> Floats:
+    """The exponents of many tails at once, by Newton's method from the continuous estimate."""
+    alphas = 1 + 1 / np.maximum(mean_logs - np.log(xmins - 0.5), 1e-9)
+    unsettled = np.arange(len(alphas))
+    for _ in range(_MOST_STEPS):
+        unsettled = unsettled[_is_gentle(alphas[unsettled], xmins[unsettled])]
+        if not len(unsettled):
+            break
+        slope, bend = _log_zeta_slopes(alphas[unsettled], xmins[unsettled])
+        steps = -(mean_logs[unsettled] + slope) / bend
+        alphas[unsettled] += steps
+        unsettled = unsettled[abs(steps) > 1e-4 * (alphas[unsettled] - 1)]
+    return alphas
+
+
+def _log_zeta_slopes(alpha: Any, xmin: Any) -> tuple[Any, Any]:
+    """The first and second derivative of log zeta by alpha."""
+    step = 1e-3 * (alpha - 1)
+    below, at, above = (np.log(special.zeta(alpha + shift, xmin)) for shift in (-step, 0, step))
+    return (above - below) / (2 * step), ((above - at) - (at - below)) / step**2
+
+
+def _steepest(xmin: Any) -> Any:
+    return _UNDERFLOW / np.log(xmin + 1)
+
+
+def _is_gentle(alpha: Any, xmin: Any) -> Any:
+    return alpha < 0.999 * _steepest(xmin)
+
+
+def _distances(alpha: Any, total: Any, value: Any, data_from: Floats, data_above: Floats) -> Floats:
+    """Between two steps of the data's curve, the law is farthest from it at either end."""
+    law_from = special.zeta(alpha, value) / total
+    law_above = law_from - value**-alpha / total
+    return np.maximum(abs(law_from - data_from), abs(law_above - data_above))
+
+
 class _Tail:
+    """The values from xmin up, and their law. It is `farthest` from them at that index."""
+
     def __init__(self, xmin: float, values: Floats, frequencies: Floats) -> None:
         self.xmin, self.values, self.frequencies = xmin, values, frequencies
         self.size = frequencies.sum()
-        mean_log, steepest = self._mean(np.log(values)), _UNDERFLOW / math.log(xmin + 1)
+        mean_log = self._mean(np.log(values))
         self.alpha = optimize.minimize_scalar(
             lambda alpha: alpha * mean_log + self._log_zeta(alpha),
-            bounds=(1 + 1e-6, steepest),
+            bounds=(1 + 1e-6, _steepest(xmin)),
             options={"xatol": 1e-9},
         ).x
-        self.ks_distance = self._ks_distance() if self.alpha < 0.999 * steepest else math.inf
+        above, total = 1 - frequencies.cumsum() / self.size, special.zeta(self.alpha, xmin)
+        distances = _distances(self.alpha, total, values, above + frequencies / self.size, above)
+        self.farthest = int(distances.argmax())
+        self.ks_distance = float(distances.max()) if _is_gentle(self.alpha, xmin) else math.inf
 
     def to_fit(self) -> PowerLawFit:
         log_p = -self.alpha * np.log(self.values) - self._log_zeta(self.alpha)
@@ -91,11 +174,10 @@ class _Tail:
         mean_excess = self._mean(excess)
         ratios = log_p + excess * math.log1p(1 / mean_excess) + math.log1p(mean_excess)
         spread = math.sqrt(self._mean((ratios - self._mean(ratios)) ** 2) / self.size)
-        step = 1e-3 * (self.alpha - 1)
-        around = [self._log_zeta(self.alpha + shift) for shift in (-step, 0, step)]
+        _, information = _log_zeta_slopes(self.alpha, self.xmin)
         return PowerLawFit(
             alpha=float(self.alpha),
-            stderr=float(step / math.sqrt(self.size * np.diff(around, 2)[0])),
+            stderr=1 / math.sqrt(self.size * information),
             xmin=int(self.xmin),
             n_tail=int(self.size),
             ks_distance=self.ks_distance,
@@ -103,15 +185,6 @@ class _Tail:
             log_likelihood_ratio=float(self.frequencies @ ratios),
             p_value=math.erfc(abs(self._mean(ratios)) / (spread or math.inf) / math.sqrt(2)),
         )
-
-    def _ks_distance(self) -> float:
-        """Between two steps of the data's curve, the law is farthest from it at either end."""
-        total = special.zeta(self.alpha, self.xmin)
-        law_from = special.zeta(self.alpha, self.values) / total
-        law_above = law_from - self.values**-self.alpha / total
-        above = 1 - self.frequencies.cumsum() / self.size
-        data_from = above + self.frequencies / self.size
-        return float(max(abs(law_from - data_from).max(), abs(law_above - above).max()))
 
     def _log_zeta(self, alpha: float) -> float:
         return math.log(special.zeta(alpha, self.xmin))

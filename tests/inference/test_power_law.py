@@ -31,6 +31,25 @@ def test_finds_where_the_tail_starts():
     assert tail.favours == "power law"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_xmin_is_that_of_trying_every_tail(seed):
+    rng = np.random.default_rng(seed)
+    values = np.sort(np.ceil(rng.lognormal(2 * seed, 2, 150)))
+    tails = (ha.fit_power_law(values, xmin=start) for start in np.unique(values[:-9]))
+    assert ha.fit_power_law(values) == min(tails, key=lambda tail: tail.ks_distance)
+
+
+@pytest.mark.parametrize("has_noise", [True, False])
+def test_many_different_values(has_noise):
+    count = 50_000  # fitting each of their tails would take minutes
+    shares = (
+        np.random.default_rng(1).random(count) if has_noise else np.arange(1, count + 1) / count
+    )
+    tail = ha.fit_power_law(np.floor(1e7 * shares ** (-1 / 1.5)))
+    assert tail.alpha == pytest.approx(2.5, abs=3 * tail.stderr)
+    assert tail.n_tail > count / 10
+
+
 def test_an_exponential_tail_is_told_apart():
     values = np.random.default_rng(1).geometric(0.2, 5000)
     assert ha.fit_power_law(values, xmin=2).favours == "exponential"
