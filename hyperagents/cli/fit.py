@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hyperagents.core.history import History
 
 _FORECAST_FILE = "forecast.hif.json"
+_LONGEST_STEM = 60  # letters of up to 4 bytes, in a name of up to 255
 
 
 def add_to(commands: Any) -> None:
@@ -27,7 +28,7 @@ def add_to(commands: Any) -> None:
     add("--resolution", type=_number_or_text, metavar="STEP", help="a number, or a unit of dates")
     add("--level", type=float, default=0.95, help="of the intervals (default: 0.95)")
     add("--seed", type=int, default=0, help="of spreading, checks and forecast (default: 0)")
-    add("--replicates", type=int, metavar="N", help="the histories simulated for the checks")
+    add("--replicates", type=int, metavar="N", help="histories to simulate for the checks (79)")
     add("--forecast", metavar="TIME", help="grow the data on to this time")
     add("--out", type=Path, metavar="DIR", help="default: a new folder, results/FILE-fit")
     add("--overwrite", action="store_true", help="replace the results that DIR holds")
@@ -40,10 +41,10 @@ def run(options: argparse.Namespace) -> None:
     from hyperagents.inference.fitting import fit
     from hyperagents.inference.outputs import FILES, check_unused
 
-    name = Path(options.file).absolute().name
-    out = options.out or _new_folder(name.partition(".")[0], options.overwrite)
+    name = _printable(Path(options.file).absolute().name)
+    out = options.out or _new_folder(name, options.overwrite)
     files = [*FILES, *[_FORECAST_FILE] * (options.forecast is not None)]
-    check_unused(out, () if options.overwrite else files)
+    check_unused(out, files, options.overwrite)
     history = read_from(options)
     start, end, until = (
         text if text is None or history.metadata.get("dated") else _number_or_text(text)
@@ -63,17 +64,18 @@ def run(options: argparse.Namespace) -> None:
         rng=options.seed,
     )
     print(fitted, end="\n\n", flush=True)
+    # Before the checks, which take long, as it may be refused
+    future = None if until is None else fitted.forecast(until=until, rng=options.seed)
     replicates = REPLICATES if options.replicates is None else options.replicates
     checks = fitted.check(replicates, rng=options.seed)
     print(checks, end="\n\n", flush=True)
     fitted.save(out, title=f"A fit to {name}", checks=checks, overwrite=True)
-    print(f"Wrote {out / files[0]}, and beside it {' and '.join(FILES[1:])}")
-    if until is not None:
-        future = fitted.forecast(until=until, rng=options.seed)
+    print(f"Wrote {_printable(out / FILES[0])}, and beside it {' and '.join(FILES[1:])}")
+    if future is not None:
         future.save(out / _FORECAST_FILE)
         only = "" if fitted.rule else ". It holds their times only, as no rule was fitted"
         more = future.n_events - fitted.history.n_events
-        print(f"Wrote {out / _FORECAST_FILE}, with {more:,} more events{only}")
+        print(f"Wrote {_printable(out / _FORECAST_FILE)}, with {more:,} more events{only}")
 
 
 def _natural_rule(history: "History") -> str | None:
@@ -87,7 +89,13 @@ def _natural_rule(history: "History") -> str | None:
     return rules[0] if rules else None
 
 
-def _new_folder(stem: str, may_exist: bool) -> Path:
+def _printable(name: str | Path) -> str:
+    """A file's name may hold a terminal's control codes, or bytes that are no text."""
+    return "".join(letter if letter.isprintable() else "_" for letter in str(name))
+
+
+def _new_folder(file_name: str, may_exist: bool) -> Path:
+    stem = file_name.lstrip(".").partition(".")[0][:_LONGEST_STEM]
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     folders = (Path("results", f"{stem}-fit{ending}") for ending in endings)
     return next(folder for folder in folders if may_exist or not folder.exists())

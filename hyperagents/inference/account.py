@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from hyperagents.inference.result import Fit
 
 _RULE_NAMES = {"ba": "the BA kernel", "ba_bip": "the bipartite BA kernel", "teams": "Teams"}
+# The mean rate settles over a time of 1/(beta − K). Intervals hold their level in a window of many.
+_SETTLED = 30
 _FADING = {"beta": "excitation", "beta_edges": "a node's weight"}
 
 
@@ -122,16 +124,22 @@ def _on_excitation(fit: "Fit") -> Iterator[str]:
             f"{fluke.values['beta']:.4g}. That peak was passed over: it rests on a few events that "
             "fall close together, as some do by chance."
         )
-    gain = fit.gain_over_poisson
-    if gain is not None and gain < GAIN_BY_CHANCE and not {"mu", "K", "beta"} & set(fit.fixed):
+    gain, all_fitted = fit.gain_over_poisson or 0, {"mu", "K", "beta"} <= set(fit.stderr)
+    if all_fitted and gain < GAIN_BY_CHANCE:
         yield (
             f"Excitation gains only {max(gain, 0):.2f} in log-likelihood over a constant rate, "
             "which chance can explain. Poisson arrivals would do."
         )
-    elif fit.branching_ratio and fit.branching_ratio >= 1:
+        return
+    if fit.branching_ratio and fit.branching_ratio >= 1:
         yield (
             "With a branching ratio of 1 or more, the fitted rate grows without limit. A trend in "
             "the data has this effect too, and a long forecast carries it on."
+        )
+    if all_fitted and (fit.params["beta"] - fit.params["K"]) * fit.observed.duration < _SETTLED:
+        yield (
+            "The window is too short for the rate to settle at this branching ratio. The intervals "
+            "of mu, K and beta are then somewhat too narrow, and mu tends to come out high."
         )
 
 

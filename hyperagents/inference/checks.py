@@ -22,6 +22,7 @@ from hyperagents.rules import Rule
 REPLICATES = 79  # the second lowest and second highest of these leave out 5% of further runs
 _RUNS_A_RANK = 40  # 2.5% on each side
 _BINS_A_DECADE = 5
+_REPLICATES = Parameter(minimum=2, maximum=100_000, whole=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +87,16 @@ class Checks:
                 )
         return sentences
 
+    @property
+    def yardstick(self) -> str:
+        """How to read the verdicts on the tables."""
+        return (
+            f"The bands come from {self.replicates:,} simulated histories. Under the right rule "
+            f"they hold about {self.band_level:.0%} of bins."
+        )
+
     def __repr__(self) -> str:
-        return "\n".join(self.verdicts.values())
+        return "\n".join([*self.verdicts.values(), *[self.yardstick] * bool(self.tables)])
 
 
 def run_checks(
@@ -95,7 +104,7 @@ def run_checks(
 ) -> Checks:
     from scipy import stats  # slow to import
 
-    replicates = Parameter(minimum=2, whole=True).check("replicates", replicates)
+    replicates = _REPLICATES.check("replicates", replicates)
     checks = Checks()
     if arrivals is not None and len(gaps := rescaled_gaps(observed, arrivals)):
         test = stats.kstest(gaps, "expon")

@@ -10,15 +10,17 @@ import numpy as np
 
 from hyperagents.core.jit import compiled, jitable
 from hyperagents.core.tables import Floats
+from hyperagents.inference.hawkes_scan import FACTOR, scan
 from hyperagents.inference.likelihood import Axis, Likelihood, Slope, Values
 from hyperagents.inference.observation import Observation
-from hyperagents.inference.search import climb
+from hyperagents.inference.search import GAIN_BY_CHANCE
 
 _SLOWEST = 0.01  # beta·duration; below it the excitation hardly fades within the window
-_SCAN_FACTOR = 3  # between the betas of a scan; `_scan` cubes its decays to match
 _SAMPLE = 25_000  # events, for a first scan of a long history
 _DECISIVE = 100  # a gain over Poisson that a sample's noise can't produce
 _FEW_OFFSPRING = 5
+_FORGOTTEN = 300.0  # beta·gap
+_MOST_HILLS = 3  # to climb, where mu or K is held
 
 
 class HawkesLikelihood(Likelihood):
@@ -48,34 +50,46 @@ class HawkesLikelihood(Likelihood):
         rate = self.n_events / self._duration
         if "beta" in fixed or fixed.get("K") == 0:
             return [{"mu": rate / 2, "K": fixed.get("beta", 0) / 2, "beta": rate, **fixed}]
-        slowest = _SLOWEST / self._duration
-        steps = math.ceil(math.log(self._fastest / slowest, _SCAN_FACTOR))
-        betas = slowest * float(_SCAN_FACTOR) ** np.arange(steps + 1)
         if fixed:
-            return self._starts_by_climbing(np.append(betas, self.axes["beta"].highest), fixed)
+            gains, starts = self._scan(fixed, stride=1)
+            return [starts[i] for i in _hills(gains, math.inf)[:_MOST_HILLS]]
         stride = max(self.n_events // _SAMPLE, 1)
-        earlier = np.array([self._earlier_sums(beta)[0] for beta in betas])
         while True:
-            gains, mus, jumps = _scan(self._gaps, self._duration, betas, earlier, stride)
+            gains, starts = self._scan(fixed, stride)
             if stride == 1 or gains.max() > _DECISIVE:
                 break
             stride = max(stride // 8, 1)
         if gains.max() <= 0:
             return [{"mu": rate, "K": 0.0, "beta": rate}]
         noise = 4 * math.sqrt(2 * gains.max()) if stride > 1 else 0
-        hills = _hills(gains, 4 + 0.15 * gains.max() + noise)
-        return [{"mu": mus[i], "K": jumps[i], "beta": betas[i]} for i in hills if gains[i] > 0]
+        return [starts[i] for i in _hills(gains, 4 + 0.15 * gains.max() + noise) if gains[i] > 0]
 
     def is_fluke(self, values: Values) -> bool:
         """Any two events that fall very close by chance make a peak at beta = 1 / their gap."""
         return 0 < self.n_events * values["K"] / values["beta"] < _FEW_OFFSPRING
 
-    def _starts_by_climbing(self, betas: Floats, fixed: Values) -> list[Values]:
-        free = [name for name in ("mu", "K") if name not in fixed]
-        starts = (self.starts({**fixed, "beta": beta})[0] for beta in betas.tolist())
-        peaks = [climb(self, start, free, 1e-2) for start in starts]
-        heights = np.array([peak.height for peak in peaks])
-        return [peaks[i].values for i in _hills(heights, math.inf)[:3]]
+    def hidden_hills(self, fixed: Values, floor: float) -> list[Values]:
+        """Where a constant rate does nearly as well, every time scale is open to excitation."""
+        is_weak = self.poisson_height > floor - GAIN_BY_CHANCE
+        return self.starts(fixed) if is_weak and "beta" not in fixed else []
+
+    @property
+    def poisson_height(self) -> float:
+        """The log-likelihood of the best constant rate."""
+        return self.n_events * (math.log(self.n_events / self._duration) - 1)
+
+    def _scan(self, fixed: Values, stride: int) -> tuple[Floats, list[Values]]:
+        """The gain over Poisson at each time scale, and the values that give it."""
+        slowest = _SLOWEST / self._duration
+        # A jump that is held can only vanish by fading within the least gap.
+        fastest = self.axes["beta"].highest if "K" in fixed else self._fastest
+        steps = math.ceil(math.log(fastest / slowest, FACTOR))
+        betas = slowest * float(FACTOR) ** np.arange(steps + 1)
+        earlier = np.array([self._earlier_sums(beta)[0] for beta in betas])
+        held = (float(fixed.get(name, 0)) for name in ("mu", "K"))
+        gains, mus, jumps = scan(self._gaps, self._duration, betas, earlier, stride, *held)
+        rows = zip(mus, jumps, betas, strict=True)
+        return gains, [{"mu": mu, "K": K, "beta": beta} for mu, K, beta in rows]
 
     def _earlier_sums(self, beta: float) -> tuple[float, float, float]:
         lags = self._earlier_lags
@@ -92,37 +106,6 @@ class HawkesLikelihood(Likelihood):
             height, gradient, hessian = _pass(self._gaps, self._duration, earlier, mu, K, beta)
             latest = self._latest = key, height, Slope(gradient, hessian)
         return latest[1:]
-
-
-class ByBranchingRatio(Likelihood):
-    """The same likelihood with K/beta in place of K, for the interval of that ratio."""
-
-    def __init__(self, hawkes: HawkesLikelihood) -> None:
-        self._hawkes, self.n_events = hawkes, hawkes.n_events
-        ratio = Axis(1e-3 / self.n_events, 0, 1e6)
-        self.axes = {"mu": hawkes.axes["mu"], "ratio": ratio, "beta": hawkes.axes["beta"]}
-
-    def __call__(self, values: Values) -> float:
-        return self._hawkes(_with_jump(values))
-
-    def slope(self, values: Values) -> Slope:
-        gradient, hessian = self._hawkes.slope(_with_jump(values))
-        jacobian = np.array([[1, 0, 0], [0, values["beta"], values["ratio"]], [0, 0, 1]])
-        bend_of_jump = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 0]])
-        return Slope(
-            gradient @ jacobian, jacobian.T @ hessian @ jacobian + gradient[1] * bend_of_jump
-        )
-
-    def starts(self, fixed: Values) -> list[Values]:
-        return [with_ratio(start) for start in self._hawkes.starts(fixed)]
-
-
-def with_ratio(values: Values) -> Values:
-    return {**values, "ratio": values["K"] / values["beta"]}
-
-
-def _with_jump(values: Values) -> Values:
-    return {**values, "K": values["ratio"] * values["beta"]}
 
 
 def _hills(heights: Floats, margin: float) -> list[int]:
@@ -185,7 +168,8 @@ def _pass(
 
 @jitable
 def _faded(A: float, A1: float, A2: float, gap: float, beta: float) -> tuple[float, float, float]:
-    decay = math.exp(-beta * gap)
+    # Smaller decays add nothing to any sum, and their squares are slow subnormal numbers.
+    decay = math.exp(-beta * gap) if beta * gap < _FORGOTTEN else 0.0
     return decay * A, decay * (A1 - gap * A), decay * (A2 - gap * (2 * A1 - gap * A))
 
 
@@ -199,55 +183,3 @@ def _area(lost: float, gaps: Floats, earlier: float, duration: float, beta: floa
         lag += gaps[event]
         lost -= math.expm1(-beta * lag)
     return lost / beta
-
-
-@compiled
-def _scan(
-    gaps: Floats, duration: float, betas: Floats, earlier: Floats, stride: int
-) -> tuple[Floats, Floats, Floats]:
-    """For each beta the best mu and K, and their gain over Poisson on every `stride`-th event.
-
-    At its best a model expects as many events as there are. That leaves one unknown, the share of
-    them that it puts down to excitation.
-    """
-    n_events = len(gaps) - 1
-    gains, mus, jumps = np.zeros(len(betas)), np.zeros(len(betas)), np.zeros(len(betas))
-    decays, sampled = np.exp(-betas[0] * gaps), np.empty((n_events + stride - 1) // stride)
-    share = 0.5
-    for place, beta in enumerate(betas):
-        A = earlier[place]
-        for sample in range(len(sampled)):
-            sampled[sample] = A * decays[sample * stride]
-            for decay in decays[sample * stride : min((sample + 1) * stride, n_events)]:
-                A = A * decay + 1
-        area = (n_events + earlier[place] - A * decays[n_events]) / beta
-        if area > 0:
-            share, gains[place] = _best_share(sampled, duration / area, 1 - 0.5 / n_events, share)
-            mus[place], jumps[place] = (1 - share) * n_events / duration, share * n_events / area
-        for event, decay in enumerate(decays):
-            decays[event] = decay * decay * decay if decay > 1e-30 else 0.0
-    return gains, mus, jumps
-
-
-@jitable
-def _best_share(sampled: Floats, scale: float, most: float, share: float) -> tuple[float, float]:
-    """Maximise Σ log(1 + share·(scale·A − 1)), by Newton's method within a bracket."""
-    if sampled.mean() * scale <= 1:
-        return 0.0, 0.0
-    low, high = 0.0, most
-    for _ in range(60):
-        slope = bend = 0.0
-        for A in sampled:
-            rise = (scale * A - 1) / (1 + share * (scale * A - 1))
-            slope += rise
-            bend += rise * rise
-        low, high = (share, high) if slope > 0 else (low, share)
-        if slope * slope < 1e-3 * bend and share > 0:
-            break
-        share += slope / bend
-        if not low < share < high:
-            share = (low + high) / 2
-    gain = 0.0
-    for A in sampled:
-        gain += math.log(1 + share * (scale * A - 1))
-    return share, gain

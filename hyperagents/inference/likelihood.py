@@ -52,6 +52,10 @@ class Likelihood(ABC):
         """Whether a peak here rests on a handful of events."""
         return False
 
+    def hidden_hills(self, fixed: Values, floor: float) -> list[Values]:
+        """Starts on hills that only rise above `floor`, if at all, once these values are held."""
+        return []
+
 
 class Surface:
     """A log-likelihood over the coordinates of its free parameters. The others keep `values`."""

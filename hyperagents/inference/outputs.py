@@ -32,10 +32,10 @@ def save(fit: Fit, checks: Checks, folder: Path, title: str) -> None:
             path.write_text(text, encoding="utf-8", errors="replace")
 
 
-def check_unused(folder: Path, names: Iterable[str] = FILES) -> None:
+def check_unused(folder: Path, names: Iterable[str], overwrite: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. The results need a folder.")
-    if taken := [name for name in names if (folder / name).exists()]:
+    if not overwrite and (taken := [name for name in names if (folder / name).exists()]):
         raise ValueError(
             f"{folder} already holds {taken[0]}. Name another folder, or overwrite it."
         )
@@ -130,12 +130,13 @@ def _add_structure(report: Report, fit: Fit, checks: Checks, tail: PowerLawFit |
         report.text(" ".join(checks.verdicts.get(name, "") for name in names))
 
     report.heading("Does it reproduce who is chosen?")
+    report.text(checks.yardstick)
     judge("attachment_by_degree", "attachment_by_age")
     report.figure(
         figures.attachment_figure(fit, checks),
         "How often old nodes join a hyperedge, counted without the model. At 1 there is no "
-        f"preference. The band is the same count in {checks.replicates} histories that the fitted "
-        "rule grew at the observed times.",
+        "preference. The band is the same count in histories that the fitted rule grew at the "
+        "observed times.",
     )
     report.heading("Does it reproduce the hypergraph?")
     judge("degrees", "sizes")

@@ -12,11 +12,12 @@ from hyperagents.arrivals import ARRIVALS, Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.streams import Seed
 from hyperagents.inference import account, checks
+from hyperagents.inference.branching import ratio_interval
 from hyperagents.inference.forecast import forecast
-from hyperagents.inference.hawkes import ByBranchingRatio, HawkesLikelihood, with_ratio
-from hyperagents.inference.intervals import Interval, interval
+from hyperagents.inference.hawkes import HawkesLikelihood
+from hyperagents.inference.intervals import Interval, floor_of, interval
 from hyperagents.inference.observation import Moment, Observation
-from hyperagents.inference.search import Peak, climb
+from hyperagents.inference.search import Peak
 from hyperagents.rules import RULES, Rule
 
 
@@ -40,7 +41,7 @@ class Fit:
     history, start, end, n_events
         The history as it was fitted, with tied times spread; the window, and the events in it.
     resolution
-        The step within which events were spread, or None.
+        The step to which times were rounded, where it was given or times tie. Otherwise None.
     """
 
     def __init__(
@@ -66,15 +67,13 @@ class Fit:
     @cached_property
     def intervals(self) -> dict[str, Interval]:
         """Profile-likelihood intervals of the fitted parameters. An open end is 0 or infinity."""
-        found = {
-            name: interval(term, name, self.level)
+        # Any jump passes for none if it fades fast enough, and no jump may fade at any rate.
+        unbounded = ("K", "beta") if self._may_lack_excitation() else ()
+        return {
+            name: (0.0, math.inf) if name in unbounded else interval(term, name, self.level)
             for term in self.peaks
             for name in term[0].surface.free
         }
-        if "K" in found and "beta" in found and found["K"][0] == 0:
-            # Any jump passes for none if it fades fast enough, and no jump may fade at any rate.
-            found["K"] = found["beta"] = (0.0, math.inf)
-        return found
 
     @property
     def undetermined(self) -> list[str]:
@@ -103,25 +102,21 @@ class Fit:
     @cached_property
     def branching_interval(self) -> Interval | None:
         """The profile-likelihood interval of the branching ratio, for Hawkes arrivals."""
-        if "K" not in self.params:
+        if self._hawkes is None:
             return None
         K, beta = (self.intervals.get(name, (self.params[name],) * 2) for name in ("K", "beta"))
         highest = K[1] / beta[0] if beta[0] else math.inf if K[1] else 0.0
         if K[0] == 0 or "K" in self.fixed or "beta" in self.fixed:
             return K[0] / beta[1], highest
-        by_ratio = ByBranchingRatio(HawkesLikelihood(self.observed))
-        free = ["ratio" if name == "K" else name for name in self.peaks[0][0].surface.free]
-        peaks = [climb(by_ratio, with_ratio(peak.values), free, 1e-5) for peak in self.peaks[0]]
-        low, high = interval(peaks, "ratio", self.level)
+        low, high = ratio_interval(self._hawkes, self.peaks[0], self.level)
         return low, high if beta[0] else math.inf
 
     @property
     def gain_over_poisson(self) -> float | None:
         """What Hawkes arrivals add to the log-likelihood of the best constant rate."""
-        if "K" not in self.params:
+        if self._hawkes is None:
             return None
-        poisson = self.n_events * (math.log(self.n_events / self.observed.duration) - 1)
-        return self.peaks[0][0].height - poisson
+        return self.peaks[0][0].height - self._hawkes.poisson_height
 
     @property
     def notes(self) -> list[str]:
@@ -163,11 +158,24 @@ class Fit:
         """Write report.html, fit.json and scenario.toml. The checks default to `self.check()`."""
         from hyperagents.inference import outputs  # Matplotlib is slow to import
 
-        outputs.check_unused(Path(folder), () if overwrite else outputs.FILES)
+        outputs.check_unused(Path(folder), outputs.FILES, overwrite)
         outputs.save(self, checks or self.check(), Path(folder), title)
 
     def __repr__(self) -> str:
         return account.summary(self)
+
+    @property
+    def _hawkes(self) -> HawkesLikelihood | None:
+        first_term = self.peaks[0][0].surface.likelihood
+        return first_term if isinstance(first_term, HawkesLikelihood) else None
+
+    def _may_lack_excitation(self) -> bool:
+        """Whether K and beta are both fitted, and K = 0 lies within K's interval."""
+        if self._hawkes is None or {"K", "beta"} & set(self.fixed):
+            return False
+        mu = self.fixed.get("mu", self.n_events / self.observed.duration)
+        steady = self._hawkes({**self.params, "mu": mu, "K": 0.0})
+        return steady > floor_of(self.peaks[0][0], self.level)
 
     def _settings(self, kinds: Mapping[str, Any], kind: str | None) -> Any:
         if kind is None:

@@ -6,6 +6,7 @@ exp(−recruitment)·(exp(recruitment·p) − 1).
 """
 
 import math
+from functools import cached_property
 
 from scipy import special
 
@@ -18,6 +19,7 @@ from hyperagents.inference.observation import Observation
 from hyperagents.rules import Teams
 
 _WIDEST_FRAME = 200.0
+_PASSES_KEPT = 32  # more than one slope takes
 
 
 class TeamsLikelihood(AgeingLikelihood):
@@ -35,8 +37,7 @@ class TeamsLikelihood(AgeingLikelihood):
 
     def __call__(self, values: Values) -> float:
         lambda_new, recruitment, alpha, beta = (float(values[name]) for name in self.axes)
-        log_attraction = special.xlogy(alpha, self.degrees)
-        members, recruiting = _old_members(self.joins, log_attraction, beta, recruitment)
+        members, recruiting = self._pass(recruitment, alpha, beta)
         not_empty = recruiting * math.log(-math.expm1(-lambda_new - recruitment))
         not_empty += (self.n_events - recruiting) * math.log(-math.expm1(-lambda_new))
         return self._new_nodes(values) + members - recruiting * recruitment - not_empty
@@ -48,6 +49,20 @@ class TeamsLikelihood(AgeingLikelihood):
             "alpha": 1.0,
         }
         return self.with_best_ageing(start, fixed)
+
+    def _pass(self, recruitment: float, alpha: float, beta: float) -> tuple[float, int]:
+        """`_old_members`, which a step in lambda_new alone needn't repeat."""
+        key, recent = (recruitment, alpha, beta), self._recent_passes
+        if (found := recent.get(key)) is None:
+            if len(recent) >= _PASSES_KEPT:
+                recent.clear()
+            log_attraction = special.xlogy(alpha, self.degrees)
+            found = recent[key] = _old_members(self.joins, log_attraction, beta, recruitment)
+        return found
+
+    @cached_property
+    def _recent_passes(self) -> dict[tuple[float, ...], tuple[float, int]]:
+        return {}
 
 
 @compiled

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from support.checks import shared_data
@@ -49,6 +50,23 @@ def test_earlier_results_are_kept(tmp_path, monkeypatch, capsys):
     (tmp_path / "results" / "times-fit").mkdir(parents=True)
     assert main(["fit", "times.csv", "--arrivals", "poisson"]) == 0
     assert (tmp_path / "results" / "times-fit-2" / "report.html").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_stays_text(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    name = ".$\\frac$\x1b[2J\n\udcff" + "x" * 232 + ".csv"
+    (tmp_path / name).write_text("time\n1\n2\n4\n")
+    assert main(["fit", name]) == 0
+    assert "Wrote results/$\\frac$_[2J__xxx" in capsys.readouterr().out
+    (scenario,) = tmp_path.glob("results/*/scenario.toml")
+    assert ha.Scenario.load(scenario).title.isprintable()
+
+
+def test_a_bad_forecast_is_refused_before_the_checks(teams_file, tmp_path, capsys):
+    assert main(["fit", str(teams_file), "--forecast", "1", "--out", str(tmp_path / "out")]) == 2
+    assert "in the past" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_year_is_a_date_where_the_data_has_dates(tmp_path):

@@ -44,6 +44,38 @@ def test_interval_ends_lie_on_the_profile_of_the_direct_sum():
     assert fit.log_likelihood - np.array(drops) == pytest.approx([DROP] * 4, abs=2e-3)
 
 
+@pytest.mark.parametrize("seed", [14, 54])
+def test_without_excitation_the_interval_of_mu_spans_every_time_scale(seed):
+    times = ha.Hawkes(1, 0, 1).simulate(events=200, rng=seed)
+    fit = ha.fit(times, start=0)
+
+    def best(mu, beta):
+        def loss(ratio):
+            return -naive_fit.hawkes_log_likelihood(times, mu, ratio * beta, beta, 0, times[-1])
+
+        return -optimize.minimize_scalar(loss, bounds=(0, 1), options={"xatol": 1e-3}).fun
+
+    low = fit.intervals["mu"][0]
+    profile = max(best(low, beta) for beta in np.geomspace(0.01, 10, 16))
+    assert fit.log_likelihood - profile == pytest.approx(DROP, abs=0.05)
+
+
+def test_intervals_beside_a_boundary_lie_on_the_profile():
+    history = grown(ha.Teams(0.5, 1.5, 1, 0), HAWKES, 2000, 0)
+    fit = ha.fit(history, "teams", None)
+    assert fit.at_boundary == ["beta_edges"]
+    for name, ends in fit.intervals.items():
+        for end in filter(None, ends):
+            held = ha.fit(history, "teams", None, fixed={name: end})
+            assert fit.log_likelihood - held.log_likelihood == pytest.approx(DROP, rel=5e-3)
+
+
+@pytest.mark.parametrize(("K", "until", "is_short"), [(0.5, 50, True), (0.25, 1000, False)])
+def test_a_window_too_short_for_its_intervals_is_noted(K, until, is_short):
+    fit = ha.fit(ha.Hawkes(0.5, K, 0.5).simulate(until=until, rng=1), start=0, end=until)
+    assert any("too narrow" in note for note in fit.notes) == is_short
+
+
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.kind)
 def test_standard_errors_are_those_of_the_curvature(rule):
     history = grown(rule, HAWKES, 600)
@@ -212,6 +244,14 @@ def test_a_forecast_goes_on_from_the_window(rule):
     counts = [future.n_events - fit.n_events for future in futures]
     assert np.mean(counts) == pytest.approx(expected, abs=4 * stats.sem(counts))
     assert fit.forecast(7).n_events == fit.n_events + 7
+
+
+def test_a_forecast_that_must_be_huge_is_refused_with_its_size():
+    fit = ha.fit(grown(ha.Teams(1000), ha.Steps(), 20), "teams", "poisson")
+    with pytest.raises(ValueError, match=r"expects about 1e\+12 by then"):
+        fit.forecast(until=1e12)
+    with pytest.raises(ValueError, match=r"more events would (take .* GB|pass the limit)"):
+        fit.forecast(until=5e6)
 
 
 @pytest.mark.parametrize(
