@@ -22,7 +22,7 @@ def log_age_edges(observed: Observation) -> Floats:
     """Edges from 0 to beyond the greatest age, with about 2% of joins in the first bin."""
     history = observed.history
     ages = _ages(history, joins_of(history, observed.first))
-    oldest = 1.001 * (observed.end - history.start)
+    oldest = 1.001 * ((observed.end - history.start) or observed.duration)
     youngest = np.quantile(ages, 0.02) if len(ages) else 0
     return np.append(
         0, np.geomspace(np.clip(youngest, 1e-9 * oldest, oldest / 10), oldest, _AGE_BINS)

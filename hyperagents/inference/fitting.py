@@ -27,6 +27,7 @@ _TERMS: dict[str, Sequence[Callable[[Observation], Likelihood]]] = {
 _KINDS: dict[str, Mapping[str, type[Settings]]] = {"arrivals": ARRIVALS, "rule": RULES}
 _HELD_UNLESS_FREED = ("delta",)
 _LEVEL = Parameter(minimum=0.01, maximum=0.999999)
+_LONGEST_WINDOW = 1e70  # the Hessian holds its fourth power
 
 
 def log_likelihood(
@@ -119,8 +120,7 @@ def fit(
     held = _held(_checked("fixed", fixed, definitions), free, guesses, definitions)
     level = _LEVEL.check("level", level)
     observed = observe(data, start, end, resolution, rng)
-    if not observed.n_events or not observed.duration:
-        raise ValueError("The window is empty: a fit needs events, and time between start and end.")
+    _check_window(observed)
     terms = _terms(observed, kinds, held)
     return Fit(observed, kinds, [find_peaks(term, held, guesses) for term in terms], level)
 
@@ -158,6 +158,16 @@ def _held(
         raise ValueError(f"{both[0]} can't be both fixed and free.")
     by_default = (n for n in _HELD_UNLESS_FREED if n in definitions and n not in free)
     return {**{name: guesses.get(name, definitions[name].default) for name in by_default}, **fixed}
+
+
+def _check_window(observed: Observation) -> None:
+    if not observed.n_events or not observed.duration:
+        raise ValueError("The window is empty: a fit needs events, and time between start and end.")
+    if not 1 / _LONGEST_WINDOW <= observed.duration <= _LONGEST_WINDOW:
+        raise ValueError(
+            f"The window lasts {observed.duration:.3g} time units. Rescale the times, so that it "
+            f"lasts between {1 / _LONGEST_WINDOW:g} and {_LONGEST_WINDOW:g}."
+        )
 
 
 def _terms(observed: Observation, kinds: Mapping[str, str], fixed: Values) -> list[Likelihood]:

@@ -12,7 +12,7 @@ from hyperagents.core.history import History
 from hyperagents.core.parameters import LARGEST, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.core.tables import Floats, no_ids
-from hyperagents.inference.dates import as_days, as_time, show_time
+from hyperagents.inference.dates import as_days, as_time, is_on_calendar, show_time
 from hyperagents.inference.patterns import HAD_ENDINGS
 from hyperagents.inference.resolution import Resolution, find_resolution, given_resolution
 from hyperagents.inference.ties import spread
@@ -72,6 +72,8 @@ def observe(
         )
     is_dated = bool(whole.metadata.get("dated"))
     opens, closes = _window(whole, start, end, is_dated)
+    if is_dated and not (is_on_calendar(whole.start) and is_on_calendar(closes)):
+        raise ValueError("The dates must lie within the years 1 to 9999.")
     history = replace(whole.at(time=closes), end=closes)
     tied = int(np.count_nonzero(history.times[1:] == history.times[:-1]))
     grid = None if resolution is None else given_resolution(resolution, is_dated)
@@ -101,8 +103,10 @@ def history_of_times(data: Any) -> History:
         ) from None
     if not (times[1:] >= times[:-1]).all():
         times = np.sort(times)
-    if not len(times) or not -LARGEST < times[0] <= times[-1] < LARGEST:
-        raise ValueError("The times must be finite, and there must be at least one.")
+    if not len(times):
+        raise ValueError("There are no times, and there must be at least one.")
+    if not -LARGEST < times[0] <= times[-1] < LARGEST:  # NaN is sorted last
+        raise ValueError(f"The times must be finite and below {LARGEST:g}, with none missing.")
     nothing = np.zeros(len(times) + 1, np.int32)
     totals, metadata = (nothing, nothing, nothing), {"dated": True} if is_dated else {}
     return History(np.append(times[0], times), *totals, no_ids(), no_ids(), times[-1], metadata)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hyperagents.core.history import History
 from hyperagents.core.jit import compiled
+from hyperagents.core.parameters import show
 from hyperagents.core.tables import Ids
 from hyperagents.inference.likelihood import Values
 
@@ -38,7 +39,10 @@ class _Additions(NamedTuple):
 
 def rules_for(history: History) -> list[str]:
     """The names of the rules that `fit` can fit to the history, the most natural first."""
-    return [] if history.endings else _takers(_additions(history, 1))
+    if not isinstance(history, History):
+        raise ValueError(f"{show(history)} is not a History. For a file, pass ha.read(...).")
+    has_endings = history.endings or history.metadata.get(HAD_ENDINGS)
+    return [] if has_endings else _takers(_additions(history, 1))
 
 
 def check_pattern(history: History, first: int, kind: str, fixed: Values) -> None:
