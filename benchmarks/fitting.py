@@ -124,9 +124,23 @@ def teams() -> None:
     print(f"\nTeams, 10^5 events: {seconds(lambda: ha.fit(history, 'teams'), 3):.2f} s")
 
 
+def without_excitation() -> None:
+    times = ha.Poisson().simulate(events=10**6, rng=1)
+    taken = seconds(lambda: ha.fit(times).intervals, 1)
+    print(f"\nPoisson data fitted as Hawkes, 10^6 events, with intervals: {taken:.2f} s")
+
+
+def power_law() -> None:
+    values = np.floor(1e6 * (1 + np.random.default_rng(1).pareto(1.5, 10**5)))
+    taken = seconds(lambda: ha.fit_power_law(values), 3)
+    print(f"\nA power law, {len(np.unique(values)):,} different values: {taken:.2f} s")
+
+
 if __name__ == "__main__":
     print(describe_machine("numba", "numpy", "intensify", "hawkesbook"))
     hawkes()
     for ageing in (0, 0.05, 2):
         ba_kernel(ageing)
     teams()
+    without_excitation()
+    power_law()
