@@ -56,7 +56,8 @@ def fit_power_law(values: ArrayLike, *, xmin: int | None = None) -> PowerLawFit:
 
     Unless it is given, xmin is the value whose tail lies closest to its fitted law in
     Kolmogorov–Smirnov distance, among tails of ten values or more. Zeros are below any tail, and
-    a tail so steep that xmin^alpha passes 1e300 is no power law.
+    a tail so steep that xmin^alpha nears 1e300 is no power law. Beyond 3,000 different values, the
+    search may settle for a tail that is all but as close as the closest.
 
     Examples
     --------
