@@ -12,6 +12,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.browser import chromium, serving
 
 CANVAS = "document.querySelector('.ha-canvas > canvas')"
+EVENT = f"+{CANVAS}.scene.status.split(' ')[1].replaceAll(',', '')"
 SCREEN = {"width": 1280, "height": 720}
 
 # From the click until the button says Play, by the page's own clock
@@ -32,6 +33,7 @@ COUNT_IMAGES = """() => {
 
 def open_page(context, url, event=0):
     tab = context.new_page()
+    tab.set_default_timeout(120_000)
     tab.goto(url)
     tab.wait_for_function(f"{CANVAS}?.frames > 0", polling=10)
     tab.get_by_text(f"event {event:,} ").first.wait_for()
@@ -45,8 +47,7 @@ def play(tab):
 
 def rates(tabs, seconds=5):
     """Each tab's frames painted a second, and events shown a second."""
-    event = f"+{CANVAS}.scene.status.split(' ')[1].replaceAll(',', '')"
-    read = f"[{CANVAS}.frames, {event}, performance.now()]"
+    read = f"[{CANVAS}.frames, {EVENT}, performance.now()]"
     before = [tab.evaluate(read) for tab in tabs]
     time.sleep(seconds)
     after = [tab.evaluate(read) for tab in tabs]
