@@ -13,7 +13,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hyperagents.app import page
-from hyperagents.app.privacy import keep_solara_offline, same_origin_only
+from hyperagents.app.privacy import installed_assets_only, keep_solara_offline, same_origin_only
 from hyperagents.app.setup import Setup
 from hyperagents.app.stage import Stage
 from hyperagents.rules import RULES
@@ -42,7 +42,7 @@ def serve(
     os.environ["SOLARA_APP"] = f"{__name__}:Page"
     from solara.server.starlette import app
 
-    guarded = same_origin_only(app)
+    guarded = same_origin_only(installed_assets_only(app))
     if host in (LOOPBACK, "localhost"):
         guarded = TrustedHostMiddleware(_uncompressed(guarded), [LOOPBACK, "localhost"])
     config = uvicorn.Config(
