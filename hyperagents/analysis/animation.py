@@ -1,13 +1,17 @@
 """A growth as a film for slides: the hypergraph beside its distribution of degrees."""
 
+import textwrap
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import animation, colormaps
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from PIL import Image
 
 from hyperagents.analysis import plots
 from hyperagents.analysis.distributions import distribution
@@ -22,8 +26,8 @@ MOST_NODES, MOST_INCIDENCES = 5_000, 100_000
 FRAMES_A_SECOND = 10
 SECONDS = Parameter("the length of the film", default=12.0, minimum=0.2, maximum=60)
 
-_WRITERS = {".gif": "pillow", ".mp4": "ffmpeg"}
-_PIXELS_AN_INCH = {".gif": 100, ".mp4": 200}
+_GIF_DPI, _MP4_DPI = 100, 200
+_MOST_FAR_SPOKES = 3000  # the newest; more are a grey wash, and slow to draw
 _OUTLINES_FADE = (30, 60)  # nodes or hyperedges; later, outlines enclose too many non-members
 _ANGLES = np.linspace(0, 2 * np.pi, 36, endpoint=False)
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -47,21 +51,26 @@ def animate(
         A limit law to draw beside the degrees, such as `model.rule.degree_law`.
     """
     path, seconds = Path(path), SECONDS.check("seconds", seconds)
-    suffix = choose("The film's suffix", path.suffix, _WRITERS)
-    if not animation.writers.is_available(_WRITERS[suffix]):
+    is_gif = choose("The film's suffix", path.suffix, (".gif", ".mp4")) == ".gif"
+    if not is_gif and not animation.FFMpegWriter.isAvailable():
         raise ValueError("An .mp4 needs the program ffmpeg. Install it, or write a .gif.")
-    if history.n_nodes > MOST_NODES or history.n_incidences > MOST_INCIDENCES:
+    events = frame_events(history.n_events, round(seconds * FRAMES_A_SECOND))
+    for event in np.unique(events)[::-1]:  # where things retire, the end may be the smallest
+        check_size(history.at(event=event))
+    scene = _Scene(history, theory, title)
+    frames = scene.play(history.at(event=event) for event in events)
+    with replacing(path) as draft:
+        (_write_gif if is_gif else _write_mp4)(scene.figure, frames, draft)
+
+
+def check_size(moment: History) -> None:
+    """Refuse a moment that is too large for a film."""
+    if moment.n_nodes > MOST_NODES or moment.n_incidences > MOST_INCIDENCES:
         raise ValueError(
-            f"{history.n_nodes:,} nodes and {history.n_incidences:,} incidences are too many to "
-            f"animate (the limits are {MOST_NODES:,} and {MOST_INCIDENCES:,}). Take fewer events."
+            f"At event {moment.n_events:,}, {moment.n_nodes:,} nodes and {moment.n_incidences:,} "
+            f"incidences are too many to animate (the limits are {MOST_NODES:,} and "
+            f"{MOST_INCIDENCES:,}). Take fewer events."
         )
-    scene, writer = _Scene(history, theory, title), animation.writers[_WRITERS[suffix]]
-    film = writer(fps=FRAMES_A_SECOND)
-    # A writer that is interrupted still ends its file.
-    with replacing(path) as draft, film.saving(scene.figure, draft, dpi=_PIXELS_AN_INCH[suffix]):
-        for event in frame_events(history.n_events, round(seconds * FRAMES_A_SECOND)):
-            scene.show(history.at(event=event))
-            film.grab_frame()
 
 
 def frame_events(events: int, frames: int) -> Integers:
@@ -74,10 +83,30 @@ def frame_events(events: int, frames: int) -> Integers:
     return np.pad(moving, (0, frames // 10), mode="edge")
 
 
+def _write_gif(figure: Figure, frames: Iterator[None], path: Path) -> None:
+    """matplotlib's own writer would first hold all frames in full colour, 2 MB each."""
+    figure.set_dpi(_GIF_DPI)
+    canvas = FigureCanvasAgg(figure)
+    images = (
+        Image.frombytes("RGBA", *canvas.print_to_buffer()[::-1]).convert("RGB") for _ in frames
+    )
+    duration = 1000 // FRAMES_A_SECOND
+    next(images).save(path, save_all=True, append_images=images, duration=duration, loop=0)
+
+
+def _write_mp4(figure: Figure, frames: Iterator[None], path: Path) -> None:
+    film = animation.FFMpegWriter(fps=FRAMES_A_SECOND)
+    with film.saving(figure, path, dpi=_MP4_DPI):
+        for _ in frames:
+            film.grab_frame()
+
+
 class _Scene:
     def __init__(self, whole: History, theory: LimitLaw | None, title: str) -> None:
         self.figure = Figure(figsize=(9.6, 5.4))
-        self.figure.text(0.68, 0.9, title, size="x-large", parse_math=False, wrap=True, va="top")
+        # matplotlib's own wrapping reads text between dollar signs as a formula.
+        lines = "\n".join(textwrap.wrap(title, 26, max_lines=3, placeholder="…"))
+        self.figure.text(0.68, 0.93, lines, size="x-large", parse_math=False, va="top")
         self._caption = self.figure.text(0.68, 0.73, "", color="0.3", linespacing=1.5, va="top")
         self._ax = ax = self.figure.add_axes((0.01, 0.01, 0.58, 0.98), aspect=1)
         ax.set_axis_off()
@@ -93,7 +122,13 @@ class _Scene:
         self._shown = self._newest = np.zeros(0, np.int64)
         self._add_degrees(whole, theory)
 
-    def show(self, moment: History) -> None:
+    def play(self, moments: Iterator[History]) -> Iterator[None]:
+        """Pause whenever the figure holds the next frame."""
+        for moment in moments:
+            self._show(moment)
+            yield
+
+    def _show(self, moment: History) -> None:
         target, before = self._layout.update(moment).copy(), self._shown
         self._shown = self._layout.skeleton.nodes
         is_known = np.isin(self._shown, before)
@@ -157,8 +192,9 @@ class _Scene:
         spokes, near = positions[ends], skeleton.is_near
         self._near.set_segments(list(spokes[near]))
         self._near.set_color(_faded(colours[skeleton.hyperedge_of[near]], 1 - outlined))
-        self._far.set_segments(list(spokes[~near]))
-        self._far.set_alpha((1 - outlined) * min(0.4, 4 / max(len(spokes), 1) ** 0.55))
+        far = spokes[~near][-_MOST_FAR_SPOKES:]
+        self._far.set_segments(list(far))
+        self._far.set_alpha((1 - outlined) * min(0.4, 4 / max(near.sum() + len(far), 1) ** 0.55))
 
 
 def _faded(colours: Floats, opacity: float) -> Any:

@@ -2,9 +2,13 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hyperagents.cli._scenario import add_scenario_options, load_scenario
+
+if TYPE_CHECKING:
+    from hyperagents.core.history import History
+    from hyperagents.scenario.point import Point
 
 
 def add_to(commands: Any) -> None:
@@ -31,7 +35,20 @@ def animate(options: argparse.Namespace) -> None:
     else:
         scenario = load_scenario(options.source, options)
         point = scenario.points[0]
-        history = point.beginning(scenario.seed, events)
+        history = _beginning(point, scenario.seed, events)
         title, theory = point.label, point.law("degree")
     animation.animate(history, options.out, seconds=options.seconds, theory=theory, title=title)
     print(f"Wrote {history.n_events:,} events to {options.out}" + f": {title}" * bool(title))
+
+
+def _beginning(point: "Point", seed: int, events: int) -> "History":
+    """Ever longer trials, so that a run is refused soon after it has outgrown a film."""
+    from hyperagents.analysis.animation import check_size
+
+    trial = 100
+    while True:
+        history = point.beginning(seed, min(trial, events))
+        check_size(history)
+        if trial >= events or history.n_events < trial:
+            return history
+        trial *= 10

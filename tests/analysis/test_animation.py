@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -49,3 +51,37 @@ def test_bad_input(tmp_path, name, events, seconds, message):
     with pytest.raises(ValueError, match=message):
         ha.animate(model.history, tmp_path / name, seconds=seconds)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_title_is_never_a_formula(tmp_path):
+    ha.animate(
+        ha.GrowthModel(rng=1).history, tmp_path / "a.gif", seconds=0.2, title=r"$\frac$ " * 9
+    )
+    assert (tmp_path / "a.gif").exists()
+
+
+def test_a_film_that_is_too_large_in_its_middle_is_refused(tmp_path):
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=1), ha.Poisson(10), rng=1)
+    model.grow(events=7000)
+    burst = np.where(np.arange(7001) < 7000, 0, 1.0)
+    endings = model.history.endings
+    all_at_the_end = endings._replace(
+        time=np.ones(len(endings.time)), event=endings.event * 0 + 7000
+    )
+    history = replace(model.history, event_times=burst, end=1.0, endings=all_at_the_end)
+    assert history.n_nodes < 100
+    with pytest.raises(ValueError, match="too many"):
+        ha.animate(history, tmp_path / "a.gif")
+
+
+def test_a_long_run_is_refused_before_it_is_grown(tmp_path, capsys, monkeypatch):
+    asked, grow = [], ha.GrowthModel.grow
+
+    def noting(model, events, **stop):
+        asked.append(events)
+        grow(model, events, **stop)
+
+    monkeypatch.setattr(ha.GrowthModel, "grow", noting)
+    assert main(["animate", "roh_goh", "--events", "1000000", "--out", str(tmp_path / "a.gif")])
+    assert "too many to animate" in capsys.readouterr().err
+    assert max(asked) <= 10_000
