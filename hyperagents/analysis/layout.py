@@ -42,7 +42,11 @@ class Layout:
 
     def update(self, history: History, rounds: int = 20) -> Floats:
         """Move on to another moment, earlier or later, and return the positions."""
-        self.skeleton = skeleton = Skeleton.of(history)
+        return self.follow(Skeleton.of(history), rounds)
+
+    def follow(self, skeleton: Skeleton, rounds: int) -> Floats:
+        """As `update`, for a moment whose skeleton is at hand."""
+        self.skeleton = skeleton
         # Nodes are in birth order, so those that we know come first, save after a rewind.
         is_known = np.isin(skeleton.nodes, self._nodes)
         before = np.searchsorted(self._nodes, skeleton.nodes[is_known])

@@ -48,7 +48,8 @@ def distribution_chart(
 ) -> dict[str, Any]:
     """Points for each run, and a line for each law that is known."""
     is_log = scale == "log-log"
-    largest = max(9, *(counts.index.max() for counts in tallies if len(counts)), 0)
+    filled = [counts.index for counts in tallies if len(counts)]
+    largest = max([9, *(values.max() for values in filled)])
     kind = "log-binned" if is_log or largest > 400 else "plain"
     everywhere = np.unique(np.geomspace(1, 1.5 * largest, 400).astype(int))
     points: list[Series] = []
@@ -73,7 +74,7 @@ def distribution_chart(
                     "line", theory["value"], theory["theory"], SLATE if is_shared else colour, label
                 )
             )
-    smallest = min(2, *(max(counts.index.min(), 1) for counts in tallies if len(counts)), 2)
+    smallest = 1 if any(values.min() < 2 for values in filled) else 2
     x = (
         axis(0.85 * smallest, 1.2 * largest, log=True)
         if is_log
@@ -104,7 +105,9 @@ def intensity_chart(histories: Sequence[History]) -> dict[str, Any]:
 def _intensity(history: History, times: np.ndarray, start: float, now: float) -> tuple[Any, Any]:
     table = history.metadata.get("arrivals", {})
     if table.get("kind") not in ARRIVALS:
-        counts, edges = np.histogram(times, 20, range=(start, max(now, start + 1e-9)))
+        span = axis(start, now)
+        edges = np.unique(np.linspace(span["low"], span["high"], 21))
+        counts, _ = np.histogram(times, edges)
         return edges.repeat(2)[1:-1], (counts / np.diff(edges)).repeat(2)
     arrivals = from_kind(ARRIVALS, table, "arrivals")
     if not arrivals.branching_ratio:
@@ -120,13 +123,13 @@ def counts_chart(histories: Sequence[History]) -> dict[str, Any]:
         events = np.unique(np.linspace(0, history.n_events, _CURVE_POINTS).astype(int))
         times = np.append(history.event_times[events], history.end)
         events = np.append(events, events[-1])
+        cuts = np.searchsorted(history.endings.time, times, "right")
+        stretches = np.split(history.endings.kind, cuts)[:-1] if history.endings else []
         for style, label, kind, totals in (
             ("line", "nodes", NODES, history.nodes_after),
             ("dashes", "hyperedges", HYPEREDGES, history.hyperedges_after),
         ):
-            retired = np.searchsorted(
-                history.endings.time[history.endings.kind == kind], times, "right"
-            )
+            retired = np.cumsum([np.count_nonzero(kinds == kind) for kinds in stretches] or 0)
             series.append(
                 Series(
                     style, times, totals[events] - retired, SIDE_COLOURS[side], label * (side == 0)

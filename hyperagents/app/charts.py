@@ -9,6 +9,7 @@ import traitlets
 from hyperagents.analysis.distributions import tally
 from hyperagents.app import chart_data
 from hyperagents.app.assets import static
+from hyperagents.app.census import Census
 from hyperagents.core.history import History
 from hyperagents.core.parameters import choose
 from hyperagents.model.growth_model import GrowthModel
@@ -35,6 +36,7 @@ class Charts(anywidget.AnyWidget):
     def __init__(self, *sources: GrowthModel | History, scale: str = "log-log") -> None:
         super().__init__()
         self.scale = scale
+        self._censuses: list[Census] = []
         if sources:
             self.show(*sources)
 
@@ -52,8 +54,14 @@ class Charts(anywidget.AnyWidget):
             chart_data.counts_chart(histories),
         ]
 
+    def close(self) -> None:
+        super().close()
+        self._censuses = []
+
     def _distributions(self, histories: list[History]) -> list[dict[str, Any]]:
         scales = SCALES[choose("scale", self.scale, SCALES)]
+        self._censuses = [*self._censuses, Census(), Census()][: len(histories)]
+        living = [census.living(h) for census, h in zip(self._censuses, histories, strict=True)]
         rules = [rule_of(history) for history in histories]
 
         def draw(title: str, tallies: list[pd.Series], law: str, scale: str) -> dict[str, Any]:
@@ -61,6 +69,6 @@ class Charts(anywidget.AnyWidget):
             return chart_data.distribution_chart(title, tallies, laws, scale)
 
         return [
-            draw("Degrees, P(k)", [tally(h.degrees()) for h in histories], "degree_law", scales[0]),
-            draw("Sizes, P(s)", [tally(h.sizes()) for h in histories], "size_law", scales[1]),
+            draw("Degrees, P(k)", [tally(h.degrees()) for h in living], "degree_law", scales[0]),
+            draw("Sizes, P(s)", [tally(h.sizes()) for h in living], "size_law", scales[1]),
         ]

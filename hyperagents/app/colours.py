@@ -48,20 +48,17 @@ class Colouring:
     legend: list[dict[str, Any]]
 
 
-def built_in_colouring(
-    name: str, history: History, skeleton: Skeleton, top_degree: int
-) -> Colouring:
-    nodes = skeleton.nodes
+def built_in_colouring(name: str, living: History, top_degree: int) -> Colouring:
     if name == "age":
-        return _ramp(np.arange(len(nodes)), "old", "new node")
+        return _ramp(np.arange(living.n_nodes), "old", "new node")
     if name == "degree":
-        degrees = history.degrees()
+        degrees = living.degrees()
         scale = np.append(degrees, degrees.max(initial=top_degree))
         colouring = _numeric(scale, np.log1p(scale), "degree", words.number)
         return replace(colouring, shades=colouring.shades[:-1])
-    shares = chances(rule_of(history), history, NODES)
+    shares = chances(rule_of(living), living, NODES)
     if shares is None:
-        return _plain(len(nodes), "node (no known chances)")
+        return _plain(living.n_nodes, "node (no known chances)")
     return _numeric(shares, np.sqrt(shares), "chosen next", words.percent)
 
 
@@ -76,7 +73,9 @@ def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:
         codes, labels = np.array(values, int), [f"not {name}", name]
     palette = [*_CATEGORIES[: len(labels)], GREY]
     names = [*labels[: len(_CATEGORIES)], *["other"] * (len(labels) > len(_CATEGORIES))]
-    legend = [key("dot", colour, str(label)) for colour, label in zip(palette, names, strict=False)]
+    legend = [
+        key("dot", colour, words.cut(label)) for colour, label in zip(palette, names, strict=False)
+    ]
     return Colouring(np.minimum(codes, len(_CATEGORIES)), palette, legend)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import solara
 import tomli_w
 
@@ -16,7 +17,7 @@ from hyperagents.app.setup import Side
 from hyperagents.app.stage import Stage
 from hyperagents.core.history import History
 
-MOST_TABLE_ROWS = 7_000_000
+MOST_TABLE_ROWS, MOST_ID_BYTES = 7_000_000, 500_000_000
 
 
 def scenario_file(side: Side, seed: int, moment: History) -> str:
@@ -25,6 +26,25 @@ def scenario_file(side: Side, seed: int, moment: History) -> str:
     end = {"until": moment.end} if moment.endings else {"events": moment.n_events}
     stop = {"stop": end, "lesson": {"start": moment.n_events}}
     return tomli_w.dumps({"seed": seed, **side.to_table(), **stop})
+
+
+def tables_refusal(history: History) -> str:
+    """Why the tables are too large for the page to make, if they are."""
+    rows = max(len(history.node_of), history.nodes_after[-1], history.hyperedges_after[-1])
+    if rows > MOST_TABLE_ROWS:
+        return f"A table would have {rows:,} rows, and the page makes up to {MOST_TABLE_ROWS:,}."
+    named = (history.node_ids, history.node_of), (history.hyperedge_ids, history.hyperedge_of)
+    size = sum(
+        np.array([len(str(id_)) for id_ in ids], int)[numbers].sum()
+        for ids, numbers in named
+        if ids is not None and ids.dtype.kind not in "iuf"
+    )
+    if size > MOST_ID_BYTES:
+        return (
+            f"The ids would take {size / 1e6:,.0f} MB of the tables, and the page makes up to "
+            f"{MOST_ID_BYTES / 1e6:,.0f} MB."
+        )
+    return ""
 
 
 def tables_archive(history: History) -> bytes:
@@ -45,25 +65,22 @@ def tables_archive(history: History) -> bytes:
 def Downloads(stage: Stage, on_close: Callable[[], object]) -> Any:
     groups = []
     for number, moment in enumerate(stage.player.moments):
-        picture, side = stage.pictures[number], stage.setup.sides[number]
+        picture, side = stage.display.pictures[number], stage.setup.sides[number]
         is_model = isinstance(side, Side)
         source = f"{side.to_table()['rule']['kind']}-seed{stage.setup.seed}" if is_model else "data"
         stem = f"{source}-event{moment.n_events}"
-        is_small = len(moment.node_of) <= MOST_TABLE_ROWS
-        buttons = [
-            Button("Picture (PNG)", functools.partial(picture.save, f"{stem}.png")),
-            is_small
-            and _file("Tables (CSV)", f"{stem}.zip", functools.partial(tables_archive, moment)),
-            isinstance(side, Side)
-            and _file(
-                "Scenario (TOML)", f"{stem}.toml", scenario_file(side, stage.setup.seed, moment)
-            ),
-        ]
-        too_large = f"Tables of over {MOST_TABLE_ROWS:,} rows are best made from the scenario."
+        refusal = tables_refusal(moment)
+        buttons = [Button("Picture (PNG)", functools.partial(picture.save, f"{stem}.png"))]
+        if not refusal:
+            tables = functools.partial(tables_archive, moment)
+            buttons.append(_File("Tables (CSV)", f"{stem}.zip", tables))
+        if isinstance(side, Side):
+            scenario = functools.partial(scenario_file, side, stage.setup.seed, moment)
+            buttons.append(_File("Scenario (TOML)", f"{stem}.toml", scenario))
         groups += [
             tag("b", f"{picture.title}, at event {moment.n_events:,}"),
             tag("div", *buttons, class_="ha-row"),
-            not is_small and tag("p", too_large, class_="ha-hint"),
+            refusal and tag("p", refusal, class_="ha-hint"),
         ]
     hint = (
         "The scenario repeats this run with hyperagents run or hyperagents app. "
@@ -72,6 +89,18 @@ def Downloads(stage: Stage, on_close: Callable[[], object]) -> Any:
     return dialog("Download", on_close, [*groups, tag("p", hint, class_="ha-hint")])
 
 
-def _file(label: str, name: str, data: Any) -> Any:
-    button = tag("button", label, class_="ha-button")
+@solara.component
+def _File(label: str, name: str, make: Callable[[], bytes | str]) -> Any:
+    """Solara makes the file in a thread, once it is asked for."""
+    is_busy, set_busy = solara.use_state(False)
+
+    def make_visibly() -> bytes | str:
+        set_busy(True)
+        try:
+            return make()
+        finally:
+            set_busy(False)
+
+    data = solara.use_memo(lambda: make_visibly, [make])  # a new one would cancel the download
+    button = tag("button", "Preparing…" if is_busy else label, class_="ha-button")
     return solara.FileDownload(data, filename=name, children=[button])

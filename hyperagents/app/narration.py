@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hyperagents.app import words
-from hyperagents.core.history import History
+from hyperagents.core.history import History, events_adding
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
+from hyperagents.core.tables import Ids
 from hyperagents.rules import RohGoh
 from hyperagents.rules.chances import chances, rule_of
 
@@ -55,12 +56,9 @@ def narrate(history: History) -> list[Beat]:
 
 def _roh_goh(rule: RohGoh, before: History, after: History) -> Iterator[Beat]:
     newcomer, pair, first_row = before.n_nodes, before.n_hyperedges, before.n_incidences
-    node, degrees = int(after.node_of[first_row]), before.degrees()
-    chance = _chance(chances(rule, before, NODES), node)
-    if rule.prefers_degree:
-        how = f"by degree: its {degrees[node]:,} of all {degrees.sum():,} gave it {chance}"
-    else:
-        how = f"at random: each of the {len(degrees):,} old nodes had {chance}"
+    node = int(after.node_of[first_row])
+    degree = int(np.count_nonzero(before.node_of == node)) if rule.prefers_degree else None
+    chance, how = _odds("degree", degree, first_row, "nodes", newcomer)
     yield Beat(
         "The node-based step",
         f"Node {node} is chosen {how}. It forms a pair with the newcomer.",
@@ -68,14 +66,11 @@ def _roh_goh(rule: RohGoh, before: History, after: History) -> Iterator[Beat]:
         Focus({newcomer: "newcomer", node: f"chosen, {chance}"}, (pair,)),
     )
 
-    joined, sizes = int(after.hyperedge_of[-1]), before.sizes()
+    joined = int(after.hyperedge_of[-1])
     chosen = _original(before, after.node_of[first_row + 2 : -1]) if rule.copies else joined
-    chance = _chance(chances(rule, before, HYPEREDGES), chosen)
-    if rule.prefers_size:
-        how = f"by size: its {sizes[chosen]:,} of all {sizes.sum():,} gave it {chance}"
-    else:
-        how = f"at random: each of the {len(sizes):,} old hyperedges had {chance}"
-    members = words.listed(before.node_of[before.hyperedge_of == chosen], 6)
+    old_members = before.node_of[before.hyperedge_of == chosen]
+    size, members = len(old_members), words.listed(old_members, 6)
+    _, how = _odds("size", size if rule.prefers_size else None, first_row, "hyperedges", pair)
     tags = {newcomer: "newcomer"}
     yield Beat(
         "The hyperedge-based step",
@@ -84,7 +79,6 @@ def _roh_goh(rule: RohGoh, before: History, after: History) -> Iterator[Beat]:
         Focus(tags, (chosen,), (pair,)),
     )
 
-    size = sizes[chosen]
     if rule.copies:
         text = (
             f"Hyperedge {chosen} stays as it is. A copy with the newcomer becomes hyperedge "
@@ -99,38 +93,46 @@ def _roh_goh(rule: RohGoh, before: History, after: History) -> Iterator[Beat]:
         yield Beat("Merge", text, after.n_incidences, Focus(tags, (chosen,), (pair,)))
 
 
-def _original(before: History, members: np.ndarray) -> int:
-    """The hyperedge that was copied. In the eight models no two have the same members."""
-    shared = np.bincount(
-        before.hyperedge_of[np.isin(before.node_of, members)], minlength=before.n_hyperedges
-    )
-    return int(np.argmax((shared == len(members)) & (before.sizes() == len(members))))
+def _odds(measure: str, own: int | None, total: int, noun: str, count: int) -> tuple[str, str]:
+    """A choice's chance, and how it came about: by its `own` share of a total, or at random."""
+    if own is None:
+        chance = words.percent(1 / count)
+        return chance, f"at random: each of the {count:,} old {noun} had {chance}"
+    chance = words.percent(own / total)
+    return chance, f"by {measure}: its {own:,} of all {total:,} gave it {chance}"
+
+
+def _original(before: History, members: Ids) -> int:
+    """The hyperedge that was copied: its youngest member's pair, or else that member's copy."""
+    event = events_adding(before.nodes_after, members.max(keepdims=True))[0]
+    last = int(before.hyperedges_after[event]) - 1
+    return last - 1 if event and len(members) == 2 else last
 
 
 def _outcome(before: History, after: History, tags: Mapping[int, str]) -> Beat:
     """Any other rule: what was added, and with what chance where the rule says."""
     rule, rows = rule_of(after), slice(len(before.node_of), None)
     nodes, hyperedges = after.node_of[rows], after.hyperedge_of[rows]
-    touched, old = np.unique(hyperedges).tolist(), nodes[nodes < before.nodes_after[-1]].tolist()
-    shares = chances(rule, before, NODES)
-    odds = {} if shares is None else dict(zip(before.alive(NODES).tolist(), shares, strict=True))
-    if isinstance(rule, RohGoh):
-        old = old[:1] if rule.node_step and nodes[:1].tolist() == old[:1] else []
-    drawn = {node: words.percent(odds[node]) if odds else "" for node in old[:8]}
-    if odds and not isinstance(rule, RohGoh):
-        best = max(odds, key=odds.__getitem__)
-        told = words.listed([f"node {node} ({words.percent(odds[node])})" for node in old], 4)
+    touched, old = np.unique(hyperedges), nodes[nodes < before.nodes_after[-1]]
+    if isinstance(rule, RohGoh):  # only the node-based step's choice has known odds
+        old = old[: int(rule.node_step and np.array_equal(nodes[:1], old[:1]))]
+    alive, shares = before.alive(NODES), chances(rule, before, NODES)
+    drawn = {
+        node: "" if shares is None else words.percent(shares[np.searchsorted(alive, node)])
+        for node in old[:8].tolist()
+    }
+    if shares is not None and len(shares) and not isinstance(rule, RohGoh):
+        told = [f"node {node} ({drawn[node]})" for node in old[:4].tolist()]
         text = (
-            f"Each old node may be drawn. Node {best} has the best odds, "
-            f"{words.percent(odds[best])}. Drawn: {told or 'none'}."
+            f"Each old node may be drawn. Node {alive[shares.argmax()]} has the best odds, "
+            f"{words.percent(shares.max())}. Drawn: {words.some_of(told, len(old)) or 'none'}."
         )
     else:
-        verbs = {
-            h: "gains" if h < before.hyperedges_after[-1] else "forms from" for h in touched[:4]
-        }
+        known = before.hyperedges_after[-1]
+        verbs = {h: "gains" if h < known else "forms from" for h in touched[:4].tolist()}
         changes = (_change(after, h, verb, nodes[hyperedges == h]) for h, verb in verbs.items())
         text = " ".join(changes) or "Nobody joins a hyperedge."
-    focus = Focus({**tags, **drawn}, tuple(touched))
+    focus = Focus({**tags, **drawn}, tuple(touched.tolist()))
     return Beat("Who joins", text, len(after.node_of), focus, after)
 
 
@@ -173,7 +175,3 @@ def _retirements(history: History, among: np.ndarray) -> str:
                 f"{noun}{'s' * (len(items) > 1)} {words.listed_names(history, kind, items, 4)}"
             )
     return "; ".join(parts)
-
-
-def _chance(shares: np.ndarray | None, index: int) -> str:
-    return "" if shares is None else words.percent(shares[index])

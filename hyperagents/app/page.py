@@ -73,10 +73,7 @@ def TopBar(stage: Stage, open_panel: Callable[[str], None]) -> Any:
     choose = stage.action(lambda name: stage.open(stage.lessons.get(name, Setup())))
 
     def open_file(name: str, content: bytes | None) -> None:
-        stage.player.pause()
-        stage.announce(f"Opening {name[:100]}…")
-        stage.open(open_upload(name, content))
-        stage.message = ""
+        stage.open_slowly(words.cut(name, 100), lambda: open_upload(name, content))
 
     def view_select(label: str, name: str) -> Any:
         choices = {choice: f"{label}: {choice}" for choice in view.parameters()[name].choices}
@@ -93,12 +90,7 @@ def TopBar(stage: Stage, open_panel: Callable[[str], None]) -> Any:
     return tag(
         "header",
         tag("h1", "hyperagents"),
-        select(
-            "Lesson",
-            lesson.name if lesson else "",
-            {"": "Pick a lesson…"} | titles,
-            choose,
-        ),
+        select("Lesson", lesson.name if lesson else "", {"": "Pick a lesson…"} | titles, choose),
         upload("Open", "A scenario or a data file", MOST_UPLOAD_BYTES, stage.action(open_file)),
         tag("span", class_="ha-gap"),
         view_select("Colour", "colour"),
@@ -111,18 +103,18 @@ def TopBar(stage: Stage, open_panel: Callable[[str], None]) -> Any:
 
 @solara.component
 def Views(stage: Stage) -> Any:
-    def read() -> tuple[int, str, str]:
-        mode = "ha-explaining" if any(stage.player.beats) else "ha-large" * stage.is_large
-        return len(stage.setup.sides), mode, stage.message
+    def read() -> tuple[int, str, str, bool]:
+        mode = "ha-explaining" if any(stage.player.beats) else "ha-large" * stage.display.is_large
+        return len(stage.setup.sides), mode, stage.notice, bool(stage.message)
 
-    count, mode, message = use_watched(stage, read)
+    count, mode, message, is_error = use_watched(stage, read)
     views = tag(
         "div",
-        tag("div", stage.charts, class_="ha-slot-charts"),
-        *(tag("div", picture) for picture in stage.pictures[:count]),
+        tag("div", stage.display.charts, class_="ha-slot-charts"),
+        *(tag("div", picture) for picture in stage.display.pictures[:count]),
         class_=f"ha-views {'ha-one' if count == 1 else 'ha-two'} {mode}",
     )
-    dismiss = Button("Dismiss", stage.action(lambda: None))
+    dismiss = is_error and Button("Dismiss", stage.action(lambda: None))
     notice = tag("div", tag("span", message), dismiss, class_="ha-message", role="alert")
     return tag("main", tag("div", message and notice), views, class_="ha-stage")
 
@@ -166,7 +158,7 @@ def Timeline(stage: Stage) -> Any:
 def _panel(name: str, stage: Stage, close: Callable[[], None]) -> Any:
     if name == "HyperNetX":
         places = ("Left: ", "Right: ") if len(stage.setup.sides) > 1 else ("",)
-        sides = zip(places, stage.pictures, stage.player.moments, strict=False)
+        sides = zip(places, stage.display.pictures, stage.player.moments, strict=False)
         return HyperNetXPanel(
             {place + picture.title: moment for place, picture, moment in sides}, close
         )

@@ -1,7 +1,7 @@
 """The widget of the growing picture."""
 
 import threading
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import anywidget
@@ -10,17 +10,20 @@ import traitlets
 
 from hyperagents.analysis.layout import Layout
 from hyperagents.app import colours, scene, words
+from hyperagents.app.agent_values import Colour, agent_colouring, own_state
 from hyperagents.app.assets import packed, static
+from hyperagents.app.census import Census, share_a_start
 from hyperagents.app.inspector import inspect
 from hyperagents.app.narration import Beat
 from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, NODES
-from hyperagents.core.parameters import choose, show, suggest
-from hyperagents.model.agents import NodeAgent
+from hyperagents.core.parameters import choose
 from hyperagents.model.growth_model import GrowthModel
+from hyperagents.rules.chances import chances, rule_of
 
 _SETTLING_UPDATES = 40
-_MESAS_OWN = {"model", "unique_id", "pos", "index", "born", "retired"}
+_FIRST_NODES, _NODES_AN_UPDATE = 1000, 700  # more would make an update slow
+_SCRIPTS = "drawing chart outline scene ghosts paint focus pick camera labels picture"
 
 
 class Picture(anywidget.AnyWidget):
@@ -40,7 +43,7 @@ class Picture(anywidget.AnyWidget):
         Hyperedges as "outlines" or as "hubs" with spokes. "auto" keeps outlines while legible.
     """
 
-    _esm = static("drawing.js", "chart.js", "outline.js", "scene.js", "picture.js")
+    _esm = static(*(f"{name}.js" for name in _SCRIPTS.split()))
     _css = static("widgets.css")
     scene: Any = traitlets.Dict().tag(sync=True)
 
@@ -48,7 +51,7 @@ class Picture(anywidget.AnyWidget):
         self,
         source: GrowthModel | History | None = None,
         *,
-        colour: str | Callable[[NodeAgent], Any] = "age",
+        colour: Colour = "age",
         shape: str = "auto",
         title: str = "",
     ) -> None:
@@ -58,11 +61,13 @@ class Picture(anywidget.AnyWidget):
         self.top_degree = 0  # raised so that two pictures share a scale of colours
         self._layout = Layout()
         self._lock = threading.RLock()  # SolaraViz steps in a thread of its own
-        self._selected: tuple[int, int] | None = None
-        self._history: History
+        self._census = Census()
         self._model: GrowthModel | None = None
+        self._history: History | None = None
+        self._part: History | None = None  # the moment that is laid out so far
         self._beat: Beat | None = None
-        self._part: History | None = None
+        self._colouring: colours.Colouring | str = "age"
+        self._selected: tuple[int, int] | None = None
         self._updates_left = 0
         self.on_msg(self._receive)
         if source is not None:
@@ -71,102 +76,102 @@ class Picture(anywidget.AnyWidget):
     def show(self, source: GrowthModel | History, beat: Beat | None = None) -> None:
         """Move on to the source's present moment."""
         with self._lock:
-            self._model, self._history = (
+            model, history = (
                 (None, source) if isinstance(source, History) else (source, source.history)
             )
-            self._beat = beat
-            if beat and beat.moment:
-                self._history = beat.moment
-            self._refresh()
+            if None not in (model, self._model) and model is not self._model:
+                self.forget()  # SolaraViz's Reset has made another
+            history = beat.moment if beat and beat.moment else history
+            self._colouring = self._read_colouring(model, history)
+            self._model, self._history, self._beat = model, history, beat
+            self._refresh(history)
 
     def save(self, name: str = "hypergraph.png") -> None:
         """Let the browser download the picture as it stands."""
         self.send({"save": name})
 
+    def forget(self) -> None:
+        """Let go of the run, with its pins and its selection."""
+        self._model = self._history = self._part = self._beat = self._selected = None
+        self._census = Census()
+        self._layout.pins.clear()
+
     def close(self) -> None:
         super().close()
-        for held in ("_model", "_history", "_part"):
-            self.__dict__.pop(held, None)
+        self.forget()
 
-    def _refresh(self) -> None:
-        history, layout = self._history, self._layout
-        # Thousands of newcomers enter over several updates, so that each stays short.
-        whole = scene.drawn_part(history)
-        part = scene.drawn_part(whole, max(1000, len(layout.positions) + 700))
-        if self._part is not None and part.n_nodes <= self._part.n_nodes < whole.n_nodes:
-            part = whole
-        rounds = int(np.clip(6000 // (part.n_nodes + 1), 3, 30))
-        if part != self._part:
-            layout.update(part, rounds)
-            self._updates_left = _SETTLING_UPDATES
-        elif self._updates_left:
-            is_still = layout.relax(max(rounds, 8)) < 0.005
-            self._updates_left = 0 if is_still else self._updates_left - 1
-        has_lost = self._part is not None and len(part.endings.kind) > len(self._part.endings.kind)
-        self._part = part
+    def _read_colouring(
+        self, model: GrowthModel | None, history: History
+    ) -> colours.Colouring | str:
+        """Agents are read now or never: by a later refresh the model may be in mid-step."""
+        if isinstance(self.colour, str) and self.colour in colours.BUILT_IN:
+            return self.colour
+        nodes = self._census.alive(scene.drawn_part(history))[NODES]
+        return agent_colouring(model, self.colour, nodes) or "age"
 
-        rows = min(self._beat.rows, len(part.node_of)) if self._beat else len(part.node_of)
+    def _refresh(self, history: History) -> None:
         shape = choose("shape", self.shape, scene.SHAPES)
-        drawn = scene.structure(part, layout.skeleton, shape, self._colouring(part), rows)
+        whole, before = scene.drawn_part(history), self._part
+        part = self._lay_out(whole)
+        layout, skeleton, living = self._layout, self._layout.skeleton, self._census.living(part)
+        if isinstance(self._colouring, str):
+            colouring = colours.built_in_colouring(self._colouring, living, self.top_degree)
+        else:
+            colouring = replace(self._colouring, shades=self._colouring.shades[: living.n_nodes])
+        rows = min(self._beat.rows, len(part.node_of)) if self._beat else len(part.node_of)
+        drawn = scene.structure(part, skeleton, shape, colouring, rows)
         if whole is not history:
-            drawn["note"] = (
-                f"Too large to draw. These are the first {whole.n_nodes:,} nodes, "
-                f"as they stood at event {whole.n_events:,}."
-            )
-        inspector, focus = self._inspection(part)
-        focus = self._beat.focus if self._beat else focus
+            drawn["note"] = scene.too_large_note(whole)
+        inspector, focus = self._inspection(part, living)
+        if self._beat and whole is history:
+            focus = self._beat.focus
+        has_lost = before is not None and len(part.endings.kind) > len(before.endings.kind)
         self.scene = drawn | {
             "targets": packed(layout.positions, np.float32),
-            "pinned": scene.places(layout.skeleton.nodes, list(layout.pins)),
+            "pinned": scene.places(skeleton.nodes, list(layout.pins)),
             "showsDepartures": has_lost,
             "isSettling": bool(self._updates_left),
             "title": self.title,
             "titleColour": self.title_colour,
             "status": _status(history),
             "caption": [self._beat.heading, self._beat.text] if self._beat else [],
-            "focus": focus and scene.in_focus(layout.skeleton, focus),
+            "focus": focus and scene.in_focus(skeleton, focus),
             "inspector": inspector,
         }
 
-    def _colouring(self, part: History) -> colours.Colouring:
-        colour, skeleton = self.colour, self._layout.skeleton
-        if isinstance(colour, str) and colour in colours.BUILT_IN:
-            return colours.built_in_colouring(colour, part, skeleton, self.top_degree)
-        if self._model is None:
-            raise ValueError(
-                f"colour = {show(colour)} needs a model, as a history has no agents. "
-                + suggest(colour, colours.BUILT_IN)
-            )
-        if not self._model.population.is_awake:
-            self._model.population.wake()
-        agents = [self._agent(NODES, index) for index in skeleton.nodes.tolist()]
-        if None in agents:  # the model has moved on since this moment
-            return colours.built_in_colouring("age", part, skeleton, 0)
-        if callable(colour):
-            name = getattr(colour, "__name__", "value").replace("<lambda>", "value")
-            return colours.attribute_colouring(name, [colour(agent) for agent in agents])
-        if agents and not hasattr(agents[0], colour):
-            choices = [*colours.BUILT_IN, *_own_state(agents[0])]
-            raise ValueError(f"Nodes have no attribute {show(colour)}. {suggest(colour, choices)}")
-        return colours.attribute_colouring(colour, [getattr(agent, colour) for agent in agents])
+    def _lay_out(self, whole: History) -> History:
+        """Move the layout towards `whole`, and return the moment that it has reached."""
+        layout, before = self._layout, self._part
+        part = scene.drawn_part(whole, max(_FIRST_NODES, len(layout.positions) + _NODES_AN_UPDATE))
+        if before is not None and part.n_nodes <= before.n_nodes < whole.n_nodes:
+            part = whole  # one event adds more nodes than an update takes
+        rounds = int(np.clip(6000 // (part.n_nodes + 1), 3, 30))
+        if before is None or not _is_same_moment(part, before):
+            layout.follow(self._census.skeleton(part), rounds)
+            self._updates_left = _SETTLING_UPDATES
+        elif self._updates_left:
+            is_still = layout.relax(max(rounds, 8)) < 0.005
+            self._updates_left = 0 if is_still else self._updates_left - 1
+        self._part = part
+        return part
 
-    def _inspection(self, part: History) -> tuple[Any, Any]:
+    def _inspection(self, part: History, living: History) -> tuple[Any, Any]:
         if self._selected is None:
             return None, None
         kind, index = self._selected
         skeleton = self._layout.skeleton
-        if index not in (skeleton.nodes if kind == NODES else skeleton.hyperedges):
+        found = scene.places(skeleton.nodes if kind == NODES else skeleton.hyperedges, [index])
+        if not found:
             return None, None
-        return inspect(part, kind, index, _own_state(self._agent(kind, index)))
-
-    def _agent(self, kind: int, index: int) -> Any:
-        """None for a history, for a model without agents, and for one that has since retired."""
-        if self._model is None or not self._model.population.is_awake:
-            return None
-        return self._model.population.roster(kind).by_index[index]
+        shares = chances(rule_of(living), living, kind)
+        chance = None if shares is None else shares[found[0]]
+        return inspect(part, kind, index, chance, own_state(self._model, kind, index))
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
+        """A click, a pin, or the browser's request to let the layout settle further."""
         with self._lock:
+            if self._history is None:
+                return
             if message["type"] == "select":
                 kinds = {"node": NODES, "hyperedge": HYPEREDGES}
                 named = [(kind, message[key]) for key, kind in kinds.items() if key in message]
@@ -177,12 +182,13 @@ class Picture(anywidget.AnyWidget):
                     x, y = np.clip(np.nan_to_num(np.array(message["position"], float)), -1e3, 1e3)
                     self._layout.pins[int(message["node"])] = x, y
                 self._updates_left = _SETTLING_UPDATES
-            self._refresh()
+            self._refresh(self._history)
 
-    def forget(self) -> None:
-        """Drop the pins and the selection, for a run that starts afresh."""
-        self._selected = None
-        self._layout.pins.clear()
+
+def _is_same_moment(one: History, other: History) -> bool:
+    """Unlike `==` it reads no rows, and so takes two equal runs for different ones."""
+    lengths = {(h.n_events, h.n_nodes, len(h.endings.kind)) for h in (one, other)}
+    return len(lengths) == 1 and share_a_start(one.node_of, other.node_of)
 
 
 def _status(history: History) -> str:
@@ -191,8 +197,3 @@ def _status(history: History) -> str:
         words.counted(history.n_hyperedges, "hyperedge"),
     )
     return f"event {history.n_events:,} · {' · '.join(counts)}"
-
-
-def _own_state(agent: Any) -> dict[str, Any]:
-    state = vars(agent) if agent else {}
-    return {k: v for k, v in state.items() if k not in _MESAS_OWN and not k.startswith("_")}

@@ -99,6 +99,11 @@ class Player:
         return self.runs[0].events_by(self.clock)
 
     @property
+    def destination(self) -> int:
+        """The event that a fast-forward is heading for, or else the present one."""
+        return self._rushing_to or self.event
+
+    @property
     def beats(self) -> list[Beat | None]:
         """What each run's explanation says now."""
         stories = self._beats or [[] for _ in self.runs]

@@ -5,7 +5,10 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from hyperagents.app import words
+from hyperagents.app.background import PROCESS_SETTINGS
 from hyperagents.app.setup import Lesson, Recording, Setup, Side, View, open_scenario
 from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
@@ -30,11 +33,15 @@ def open_upload(name: str, content: bytes | None) -> Setup:
         if path.suffix.casefold() == ".toml":
             setup = open_scenario(path, path.stem)
         else:
-            with warnings.catch_warnings(
-                record=True, action="always", category=ReadWarning
-            ) as notes:
+            with (
+                PROCESS_SETTINGS,
+                warnings.catch_warnings(record=True, action="always", category=ReadWarning) as seen,
+            ):
                 history = read(path, max_gb=_MOST_UNPACKED_GB)
-            setup = beside_its_fit(history, path.name, [str(note.message) for note in notes or []])
+            notes = [
+                str(note.message) for note in seen or [] if issubclass(note.category, ReadWarning)
+            ]
+            setup = beside_its_fit(history, path.name, notes)
     # Only this tab knows the file, so its address can't name it.
     return replace(setup, lesson=setup.lesson and replace(setup.lesson, name=""))
 
@@ -65,18 +72,41 @@ def beside_its_fit(history: History, name: str, notes: list[str] | None = None) 
         )
     except ValueError as error:
         text.append(f"There is no fitted model. {error}")
+    history = _from_zero(history)
+    if (history.times[1:] == history.times[:-1]).any():
+        history = _without_ties(history)
+        text.append("Tied times are spread evenly, so that events come one by one.")
+    speed = min(max(round(history.n_events / _SECONDS_TO_REPLAY), 2), 10_000)
+    return Setup(
+        (Recording(name, history), *fitted),
+        view=View(speed=speed),
+        lesson=Lesson("data", name, "\n\n".join(text)),
+        stop=Stop(until=history.end),
+    )
+
+
+def _without_ties(history: History) -> History:
+    """The page finds an event by its time. Ties are spread over the shortest gap in the data."""
+    times, firsts, counts = np.unique(history.times, return_index=True, return_counts=True)
+    gap = np.diff(times).min() if len(times) > 1 else 1.0
+    ranks = np.arange(history.n_events) - firsts.repeat(counts)
+    spread = np.append(history.start, history.times + gap * ranks / counts.repeat(counts))
+    endings = history.endings
+    return replace(
+        history,
+        event_times=spread,
+        endings=endings._replace(time=np.maximum(endings.time, spread[endings.event])),
+        end=max(history.end, spread[-1]),
+    )
+
+
+def _from_zero(history: History) -> History:
+    """On the clock of the simulation beside it, and with no claim to a rule of its own."""
     start, endings = history.start, history.endings
-    from_zero = replace(
+    return replace(
         history,
         event_times=history.event_times - start,
         endings=endings._replace(time=endings.time - start),
         end=history.end - start,
         metadata={},
-    )
-    speed = min(max(round(history.n_events / _SECONDS_TO_REPLAY), 2), 10_000)
-    return Setup(
-        (Recording(name, from_zero), *fitted),
-        view=View(speed=speed),
-        lesson=Lesson("data", name, "\n\n".join(text)),
-        stop=Stop(until=from_zero.end),
     )

@@ -1,4 +1,4 @@
-"""What the picture shows of a moment. `static/scene.js` draws it."""
+"""What the picture shows of a moment. `static/paint.js` paints it."""
 
 from dataclasses import replace
 from typing import Any
@@ -46,6 +46,15 @@ def drawn_part(history: History, most_nodes: int = MOST_NODES) -> History:
         ("nodes_after", "hyperedges_after", "incidences_after"), np.zeros(1, np.int32)
     )
     return replace(history.at(event=0), **nothing)
+
+
+def too_large_note(part: History) -> str:
+    if not part.n_nodes:
+        return "Too large to draw, from its first nodes on."
+    return (
+        f"Too large to draw. These are the first {words.counted(part.n_nodes, 'node')}, "
+        f"as they stood at event {part.n_events:,}."
+    )
 
 
 def structure(

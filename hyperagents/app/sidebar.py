@@ -20,6 +20,11 @@ from hyperagents.rules import RULES, RohGoh
 _TWENTIETHS = [n / 20 for n in range(1, 21)]
 _STOPS = (0, 0.001, 0.003, 0.01, 0.02, *_TWENTIETHS, 1.1, 1.25, 1.5, 2, 3, 5, 10)
 _DURATIONS = (1, 2, 5, 10, 20, 40, 100, 200, 500, 1000, 10_000)
+_MOST_PARAGRAPHS = 30  # each is a widget, so any further ones run together
+_HINT = (
+    "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
+    "drag a node to pin it, and scroll to zoom."
+)
 _FIRST_VALUES = {"hawkes": Hawkes(mu=0.2, K=0.8, beta=1).to_table()}
 
 
@@ -49,17 +54,15 @@ def Sidebar(stage: Stage) -> Any:
     )
 
 
-_HINT = (
-    "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
-    "drag a node to pin it, and scroll to zoom."
-)
-
-
 def _lesson(lesson: Lesson) -> Any:
     return tag(
         "section",
         tag("h2", lesson.title),
-        *(tag("p", paragraph) for paragraph in lesson.text.split("\n\n") if paragraph),
+        *(
+            tag("p", paragraph)
+            for paragraph in lesson.text.split("\n\n", _MOST_PARAGRAPHS)
+            if paragraph
+        ),
         lesson.question and tag("p", tag("b", "Question. "), lesson.question),
         lesson.task and tag("p", tag("b", "Try. "), lesson.task),
         class_="ha-lesson",
@@ -88,7 +91,7 @@ def _side(stage: Stage, number: int) -> Any:
         def setter(name: str) -> Callable[[Any], None]:
             return stage.action(lambda value: put(replace(settings, **{name: value})))
 
-        label, names = section.capitalize(), {kind: _kind_name(kind) for kind in kinds}
+        label, names = section.capitalize(), {k: words.KIND_NAMES.get(k, k) for k in kinds}
         rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
         groups: dict[str, list[Any]] = {}
         for name, definition in settings.parameters().items():
@@ -167,10 +170,6 @@ def _branching(arrivals: Arrivals) -> Any:
         return tag("div", text, class_="ha-hint")
     warning = ". From 1 up each event sets off at least one more, so the rate grows without limit."
     return tag("div", text + warning, class_="ha-warning", role="alert")
-
-
-def _kind_name(kind: str) -> str:
-    return words.KIND_NAMES.get(kind, kind)
 
 
 def _in_words(rule: RohGoh) -> str:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -10,14 +11,12 @@ from typing import Any
 import anywidget
 import traitlets
 
-from hyperagents.app import words
 from hyperagents.app.assets import static
-from hyperagents.app.charts import Charts
-from hyperagents.app.colours import SIDE_COLOURS
-from hyperagents.app.picture import Picture
+from hyperagents.app.background import in_background
+from hyperagents.app.display import Display
 from hyperagents.app.player import Player
-from hyperagents.app.scene import drawn_part, is_too_large
 from hyperagents.app.setup import Setup
+from hyperagents.core.limits import BudgetError
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 2000, 10_000)
 # In seconds. A covered window gets a frame a second. A hidden tab gets none, and must not leap.
@@ -41,28 +40,31 @@ class Stage:
     def __init__(self, opening: Setup, lessons: Mapping[str, Setup], query: str = "") -> None:
         self.lessons = lessons
         self.message = ""
-        self.is_large = False
-        self.pictures, self.charts = [Picture(), Picture()], Charts()
+        self._opening: tuple[str, Future[Setup]] | None = None
+        self.display = Display()
         self.browser = Browser(shortcuts=[key for keys, _, _ in SHORTCUTS for key in keys])
         self.browser.on_msg(self._receive)
         self._watchers: list[Callable[[], None]] = []
-        self._last_tick = self._distributions_due = 0.0
-        self._shown: tuple[Any, ...] = ()
-        self._are_distributions_stale = True
+        self._last_tick = 0.0
         self.setup, self.player = opening, Player(opening)
         with self.changing():
             self.open(opening.with_query(query, lessons))
 
+    @property
+    def notice(self) -> str:
+        """The message, or else what the page is waiting for."""
+        return self.message or (f"Opening {self._opening[0]}…" if self._opening else "")
+
     @contextmanager
-    def changing(self) -> Iterator[None]:
+    def changing(self, *, is_tick: bool = False) -> Iterator[None]:
         """Show the result of a change. An error pauses the run and becomes the page's message."""
         with self._reporting():
             yield
         self._tell_watchers()  # first, so that a button answers before a large run is drawn
         with self._reporting():
-            self._draw()
+            self.display.draw(self.setup, self.player, is_tick=is_tick)
         self.browser.query = self.setup.to_query()
-        if self.player.needs_ticks:
+        if self._needs_ticks:
             self.browser.beat += 1
         self._tell_watchers()
 
@@ -82,18 +84,20 @@ class Stage:
 
     def open(self, setup: Setup) -> None:
         self.setup, self.player = setup, Player(setup)
-        for picture in self.pictures:
-            picture.forget()
+        self._opening = None
+        self.display.forget()
         self.player.rush(setup.start)
 
-    def announce(self, message: str) -> None:
-        """Show a message now, ahead of slow work."""
-        self.message = message
-        self._tell_watchers()
+    def open_slowly(self, name: str, read: Callable[[], Setup]) -> None:
+        """Fitting a large file takes a minute, and the page goes on working meanwhile."""
+        if self._opening:
+            raise ValueError("Wait until the last file has opened, or choose a lesson.")
+        self.player.pause()
+        self._opening = name, in_background(read)
 
     def change(self, **changes: Any) -> None:
         """Change the settings or the seed, and show the same moment under them."""
-        event, was_playing = self.player.event, self.player.is_playing
+        event, was_playing = self.player.destination, self.player.is_playing
         setup = replace(self.setup, **changes)
         self.setup, self.player = setup, Player(setup)
         self.player.seek(event)
@@ -118,47 +122,36 @@ class Stage:
         self.change_view(speed=others[0] if others else speed)
 
     def close(self) -> None:
-        for widget in (*self.pictures, self.charts, self.browser):
-            widget.close()
+        """Free the runs now. The stage itself waits for the cycle collector."""
+        self.display.close()
+        self.browser.close()
+        self.setup, self.lessons, self._opening = Setup(), {}, None
+        self.player.pause()
         self.player.runs.clear()
+
+    @property
+    def _needs_ticks(self) -> bool:
+        return self.player.needs_ticks or self.display.is_behind or bool(self._opening)
 
     def _receive(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
         if message["type"] == "key":
             for keys, _, change in SHORTCUTS:
                 if message["key"] in keys:
                     self.action(change)(self)
-        elif message["beat"] == self.browser.beat and self.player.needs_ticks:
+        elif message["beat"] == self.browser.beat and self._needs_ticks:
             before, self._last_tick = self._last_tick, time.monotonic()
-            with self.changing():
+            with self.changing(is_tick=True):
+                self._open_if_read()
                 self.player.tick(min(self._last_tick - before, _LONGEST_TICK))
+
+    def _open_if_read(self) -> None:
+        if self._opening and self._opening[1].done():
+            (_, reading), self._opening, self.message = self._opening, None, ""
+            self.open(reading.result())
 
     def _tell_watchers(self) -> None:
         for watcher in list(self._watchers):
             watcher()
-
-    def _draw(self) -> None:
-        player, view, moments = self.player, self.setup.view, self.player.moments
-        self.is_large = any(map(is_too_large, moments))
-        titles = words.titles([side.to_table() for side in self.setup.sides])
-        shown = (player, view, player.beats, [(m.n_events, len(m.endings.kind)) for m in moments])
-        has_changed, self._shown = shown != self._shown, shown
-        if has_changed:
-            top_degree = max(drawn_part(m).degrees().max(initial=0) for m in moments)
-            for side, moment in enumerate(moments):
-                picture = self.pictures[side]
-                picture.top_degree = top_degree
-                picture.colour, picture.shape = view.colour, view.shape
-                picture.title, picture.title_colour = titles[side], SIDE_COLOURS[side]
-                picture.show(moment, player.beats[side])
-        # While a run moves, the distributions may take a tenth of the time.
-        start = time.monotonic()
-        is_stale = self._are_distributions_stale or has_changed
-        is_due = is_stale and (not player.is_moving or start >= self._distributions_due)
-        self._are_distributions_stale = is_stale and not is_due
-        self.charts.scale = view.scale
-        self.charts.show(*moments, distributions=is_due)
-        if is_due:
-            self._distributions_due = start + max(0.3, 10 * (time.monotonic() - start))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -167,7 +160,9 @@ class Stage:
         except Exception as error:
             self.player.pause()
             self.message = str(error)
-            if not isinstance(error, ValueError):
+            if isinstance(error, BudgetError):
+                self.message += " The page's budget is fixed, but a scenario can raise its own."
+            elif not isinstance(error, ValueError):
                 self.message = f"The run stopped on {type(error).__name__}: {error}"
                 _log.exception("A run stopped")
 

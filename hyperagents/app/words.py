@@ -35,8 +35,17 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(names: Sequence[object] | NDArray, most: int = 8) -> str:
-    shown = ", ".join(map(str, names[:most]))
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+    return some_of(names[:most], len(names))
+
+
+def some_of(first: Sequence[object] | NDArray, count: int) -> str:
+    shown = ", ".join(map(str, first))
+    return f"{shown} and {count - len(first):,} more" if count > len(first) else shown
+
+
+def cut(value: object, most: int = 30) -> str:
+    text = str(value)
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def date(days: float) -> str:
@@ -46,13 +55,13 @@ def date(days: float) -> str:
 def names(history: History, kind: int, numbers: Sequence[int] | NDArray) -> list[str]:
     """What the data calls these NODES or HYPEREDGES, cut short."""
     ids = history.node_ids if kind == NODES else history.hyperedge_ids
-    return [str(number if ids is None else ids[number])[:30] for number in numbers]
+    return [cut(number if ids is None else ids[number]) for number in numbers]
 
 
 def listed_names(
     history: History, kind: int, numbers: Sequence[int] | NDArray, most: int = 8
 ) -> str:
-    return listed([*names(history, kind, numbers[:most]), *[""] * (len(numbers) - most)], most)
+    return some_of(names(history, kind, numbers[:most]), len(numbers))
 
 
 def titles(sides: Sequence[Mapping[str, Mapping[str, Any]]]) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 from support import naive
 
 import hyperagents as ha
+from hyperagents.app import Charts
 from hyperagents.app.narration import narrate
 from hyperagents.app.player import Player
 from hyperagents.app.setup import Setup, Side, View, open_scenario, shipped_lessons
@@ -79,12 +80,13 @@ def test_an_explanation_goes_on_by_itself_to_its_last_beat():
     assert player.event == 1
 
 
-def test_narration_names_what_was_chosen_and_its_probability():
-    history = grown(Side(ha.RohGoh("C_PP")), events=25)
-    before, (_, by_node, by_hyperedge, _) = history.at(event=24), narrate(history)
+@pytest.mark.parametrize("event", range(1, 26))
+def test_narration_names_what_was_chosen_and_its_probability(event):
+    history = grown(Side(ha.RohGoh("C_PP")), events=event)
+    before, (_, by_node, by_hyperedge, _) = history.at(event=event - 1), narrate(history)
     rows = history.incidences().groupby("hyperedge")["node"].agg(list)
-    node, (original,) = rows[49][0], by_hyperedge.focus.hyperedges
-    assert [*rows[original], 26] == rows[50]
+    node, (original,) = rows[2 * event - 1][0], by_hyperedge.focus.hyperedges
+    assert [*rows[original], event + 1] == rows[2 * event]
     assert f"its {before.degrees()[node]} of all {before.n_incidences}" in by_node.text
     assert f"its {len(rows[original])} of all {before.n_incidences}" in by_hyperedge.text
 
@@ -108,7 +110,7 @@ def test_an_exception_in_a_step_pauses_with_a_message():
     assert "KeyError: 'no more'" in stage.message
     assert (stage.player.event, stage.player.is_playing) == (4, False)
     stage.action(stage.player.back)()
-    assert (stage.message, stage.pictures[0].scene["status"][:7]) == ("", "event 3")
+    assert (stage.message, stage.display.pictures[0].scene["status"][:7]) == ("", "event 3")
 
 
 def test_replaced_and_closed_runs_are_freed_without_the_garbage_collector():
@@ -121,6 +123,32 @@ def test_replaced_and_closed_runs_are_freed_without_the_garbage_collector():
             assert rows() is None
     finally:
         gc.enable()
+
+
+def test_a_side_that_is_no_longer_shown_is_freed():
+    stage = Stage(Setup((BURSTY, Side(ha.RohGoh("M_PP", node_lifetime=3))), start=200), {})
+    history = stage.player.runs[1].history
+    arrays = [weakref.ref(array.base) for array in (history.node_of, history.endings.item)]
+    del history
+    stage.action(lambda: stage.change(sides=(BURSTY,)))()
+    assert [array() for array in arrays] == [None, None]
+
+
+def test_a_change_during_a_fast_forward_still_arrives():
+    stage = Stage(Setup(start=300_000), {})
+    stage.change(seed=2)
+    while stage.player.is_moving:
+        stage.player.tick(0.1)
+    assert stage.player.event == 300_000
+
+
+def test_large_distributions_follow_at_the_next_tick():
+    stage = Stage(Setup(start=7000), {})
+    stage.action(lambda: stage.player.seek(6500))()
+    assert stage.display.is_behind
+    stage._receive(None, {"type": "tick", "beat": stage.browser.beat}, None)
+    assert stage.display.charts.charts == Charts(*stage.player.moments).charts
+    assert not stage.display.is_behind
 
 
 def test_the_address_round_trips():
@@ -172,9 +200,11 @@ def test_a_bad_lesson_is_refused(tmp_path, extra, message):
 def test_every_early_event_can_be_explained_and_drawn(rule, colour):
     stage = Stage(Setup(), {}, f"rule={rule}&colour={colour}")
     for press in range(24):
-        stage.pictures[0]._receive(
+        stage.display.pictures[0]._receive(
             None, {"type": "select", ("node", "hyperedge")[press % 2]: press // 4}, None
         )
         stage.action(lambda: stage.player.explain(by_itself=False))()
         assert stage.message == ""
-        assert np.isfinite(np.frombuffer(stage.pictures[0].scene["targets"], np.float32)).all()
+        assert np.isfinite(
+            np.frombuffer(stage.display.pictures[0].scene["targets"], np.float32)
+        ).all()

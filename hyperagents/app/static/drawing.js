@@ -2,6 +2,7 @@
 
 const INK = "#1b2430";
 const MUTED = "#55606e";
+const FOCUS = "#c2185b";
 
 function element(tag, className, parent, text) {
   const made = document.createElement(tag);

@@ -26,9 +26,9 @@ function traceOutline(context, points, pad) {
   }
   const sides = hull.map((from, i) => {
     const to = hull[(i + 1) % hull.length];
-    // The incentre, for a triangle: bows that aim at it never cross.
     return { from, to, length: length(from, to) + 1e-9 };
   });
+  // The incentre, for a triangle: bows that aim at it never cross.
   const weights = hull.map((_, i) => (hull.length === 3 ? sides[(i + 1) % 3].length : 1));
   const total = weights.reduce((sum, weight) => sum + weight);
   const centre = [0, 1].map((k) => hull.reduce((sum, p, i) => sum + p[k] * weights[i], 0) / total);
