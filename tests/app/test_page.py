@@ -2,7 +2,9 @@ import io
 import re
 import socket
 import zipfile
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from playwright.sync_api import expect
 from support.browser import serving
 
 import hyperagents as ha
+from hyperagents.app.recording import MOST_UPLOAD_BYTES
 from hyperagents.app.setup import shipped_lessons
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -205,6 +208,25 @@ def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
     tab.keyboard.press("Enter")
     nodes = model.history.at(event=100).n_nodes
     expect(tab.locator(".ha-status").first).to_contain_text(f"event 100 · {nodes} nodes")
+
+
+def test_labels_stay_text_and_a_large_file_is_refused(open_tab, address, tmp_path):
+    label = "<i>$a$ *b* {{ 1+1 }}"
+    (tmp_path / "large.csv").write_bytes(bytes(MOST_UPLOAD_BYTES + 1))
+    (tmp_path / "own.csv").write_text(f"hyperedge,node,time\n{label},{label},1\n{label},b,1\n")
+    tab = open_tab(address)
+    tab.get_by_label("Open").set_input_files(tmp_path / "large.csv")
+    expect(tab.locator(".ha-message")).to_contain_text("files of up to 15 MB")
+    tab.get_by_label("Open").set_input_files(tmp_path / "own.csv")
+    expect(tab.locator(".ha-title")).to_have_text("own.csv", timeout=90_000)
+    press(tab, "HyperNetX")
+    expect(tab.get_by_role("dialog").locator("td").first).to_have_text(label)
+
+
+def test_a_missing_asset_is_not_fetched(address):
+    """The server's fixture fails on any attempt to reach another host."""
+    with pytest.raises(HTTPError, match="404"):
+        urlopen(address + "_solara/cdn/requirejs@2.3.6/require.js.map")
 
 
 def test_downloads_hold_the_run(open_tab, address, tmp_path):

@@ -6,7 +6,10 @@ from support.checks import ROOT, members_of
 
 import hyperagents as ha
 from hyperagents.analysis.layout import Layout
+from hyperagents.analysis.skeleton import Skeleton
 from hyperagents.app import Charts, Picture
+from hyperagents.app.census import Census
+from hyperagents.app.centralities import centralities
 
 
 class Voter(ha.NodeAgent):
@@ -36,6 +39,57 @@ def test_colour_by_any_attribute():
     assert Picture(model, colour="zeal").scene["legend"][-1]["label"] == "4.1"
     with pytest.raises(ValueError, match="Did you mean 'party'"):
         Picture(model, colour="parti")
+
+
+def test_agents_are_read_only_by_show():
+    model, read = grown(), []
+    picture = Picture(model, colour=lambda node: read.append(node) or node.index)
+    shades = picture.scene["shades"]
+    model.grow(events=10)
+    picture._receive(None, {"type": "settle"}, None)
+    assert (len(read), picture.scene["shades"]) == (42, shades)
+
+
+def test_a_census_agrees_with_the_history_forwards_and_backwards():
+    rule = ha.RohGoh("C_PP", node_lifetime=8, leave_probability=0.3, fuse_probability=0.3)
+    runs, census = [grown(rule, 600).history, grown("M_PP").history], Census()
+    for run, time in [
+        *((0, t) for t in (200, 200, 201.5, 230, 229, 3, 150, 0, 90)),
+        (1, 9),
+        (0, 99),
+    ]:
+        moment = runs[run].at(time=time)
+        np.testing.assert_equal(vars(census.skeleton(moment)), vars(Skeleton.of(moment)))
+        ours, theirs = census.living(moment).nodes(), moment.living().nodes()
+        assert ours[["born", "degree"]].equals(theirs[["born", "degree"]])
+
+
+def test_a_steady_population_is_shown_without_reading_its_past(monkeypatch):
+    model = grown(ha.RohGoh("M_PP", node_lifetime=5), 3000)
+    picture, charts = Picture(model, colour="chance"), Charts(model)
+    alive = ha.History.alive
+    monkeypatch.setattr(
+        ha.History, "alive", lambda h, kind: pytest.fail("read") if h.endings else alive(h, kind)
+    )
+    model.step()
+    picture.show(model)
+    charts.show(model)
+    picture._receive(None, {"type": "select", "node": 3002}, None)
+    monkeypatch.undo()
+    assert picture.scene["inspector"]["facts"][1].startswith(f"Degree {model.node(3002).degree}")
+    nodes = np.frombuffer(charts.charts[3]["series"][0]["y"])
+    assert (nodes[0], nodes[-1]) == (2, model.n_nodes)
+
+
+@pytest.mark.parametrize(("rule", "s"), [("M_PP", 1), ("M_PP", 2), ("C_PR", 3), ("teams", 1)])
+def test_centralities_are_those_of_hypernetx(rule, s):
+    import hypernetx
+
+    snapshot = grown(rule, 8).history.to_hypernetx()
+    ours = centralities(snapshot, s)
+    for name in ours:
+        theirs = getattr(hypernetx, f"s_{name}_centrality")(snapshot, s=s)
+        assert ours[name][list(theirs)].to_dict() == pytest.approx(theirs)
 
 
 def test_charts_hold_the_distribution_and_its_theory():

@@ -1,0 +1,93 @@
+"""Files and messages that the page wasn't tuned to."""
+
+import gzip
+import threading
+from dataclasses import replace
+
+import ipyvue
+import numpy as np
+import pandas as pd
+import pytest
+
+import hyperagents as ha
+from hyperagents.app import Picture, downloads, keep_solara_offline
+from hyperagents.app.centralities import analyse
+from hyperagents.app.player import Player
+from hyperagents.app.recording import MOST_UPLOAD_BYTES, beside_its_fit, open_upload
+from hyperagents.app.setup import Setup
+from hyperagents.app.stage import Stage
+
+
+def one_group(size, name="all"):
+    return ha.read(pd.DataFrame({"hyperedge": name, "node": range(size)}))
+
+
+def test_uploads_past_the_limits_are_refused():
+    with pytest.raises(ValueError, match="up to 15 MB"):
+        open_upload("a.csv", bytes(MOST_UPLOAD_BYTES + 1))
+    with pytest.raises(ValueError, match=r"0\.1 GB"):
+        open_upload("a.csv.gz", gzip.compress(b"1,2\n" * 250_000) * 101)
+    with pytest.raises(ValueError, match="1,000,000 bytes"):
+        open_upload("a.toml", b"#" * 1_000_001)
+
+
+def test_the_page_works_while_a_file_opens():
+    stage, may_end = Stage(Setup(), {}), threading.Event()
+    stage.action(stage.open_slowly)("slow.csv", lambda: may_end.wait() and Setup(seed=7))
+    stage.action(stage.player.step)()
+    assert (stage.notice, stage.player.event) == ("Opening slow.csv…", 1)
+    stage.action(stage.open_slowly)("other.csv", Setup)
+    assert "Wait until" in stage.notice
+    may_end.set()
+    while stage.notice:
+        stage._receive(None, {"type": "tick", "beat": stage.browser.beat}, None)
+    assert stage.setup.seed == 7
+
+
+def test_tied_times_are_replayed_one_by_one():
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=5), rng=1)
+    model.grow(events=40)
+    history, endings = model.history, model.history.endings
+    tied = replace(
+        history,
+        event_times=np.ceil(history.event_times / 10),
+        endings=endings._replace(time=np.ceil(endings.event / 10)),
+        end=4.0,
+    )
+    player = Player(beside_its_fit(tied, "decades"))
+    for event in range(1, 41):
+        player.step()
+        assert player.event == event
+        assert player.moments[0].n_nodes == tied.at(event=event).n_nodes
+
+
+def test_tables_past_the_limits_are_refused(monkeypatch):
+    assert "ids would take 600 MB" in downloads.tables_refusal(
+        replace(one_group(6000), hyperedge_ids=np.array(["x" * 100_000], object))
+    )
+    monkeypatch.setattr(downloads, "MOST_TABLE_ROWS", 10)
+    assert downloads.tables_refusal(one_group(10)) == ""
+    assert "11 rows" in downloads.tables_refusal(one_group(11))
+
+
+def test_data_that_is_large_from_its_start():
+    assert Picture(one_group(6001)).scene["note"] == "Too large to draw, from its first nodes on."
+    analysis = analyse(one_group(100), 1)
+    assert (analysis.image, analysis.components) == (b"", [1])
+    with pytest.raises(ValueError, match="2,001 nodes"):
+        analyse(one_group(2001), 1)
+
+
+def test_a_template_takes_only_its_own_events():
+    class Counter(ipyvue.VueTemplate):
+        calls = 0
+
+        def vue_count(self, data=None):
+            self.calls += 1
+
+    keep_solara_offline()
+    counter = Counter(template="<p/>")
+    counter._handle_custom_msg({"event": "count", "data": None}, [])
+    call = {"update_ref": {"functionRef": "vue_count"}, "id": counter.model_id, "prop": "css"}
+    counter._handle_custom_msg(call, [])
+    assert counter.calls == 1
