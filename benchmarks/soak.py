@@ -1,6 +1,7 @@
 """Memory while the page plays, and after its runs end. Run: python benchmarks/soak.py [MINUTES]"""
 
 import argparse
+import pickle
 import tempfile
 import time
 from pathlib import Path
@@ -33,8 +34,8 @@ def browser_use(tab):
 
 
 def used_megabytes(model):
-    """The rows that the model has filled. Its spare room is not resident."""
-    return model.engine._bytes_for(model.engine.in_use) / 1e6
+    """A pickle holds the rows that are filled, and not the spare room."""
+    return len(pickle.dumps(model.engine, pickle.HIGHEST_PROTOCOL)) / 1e6
 
 
 def keep_playing(browser, url, server, minutes):
@@ -91,7 +92,7 @@ def keep_changing(browser, url, server, rounds=5):
         other = open_page(window, f"{url}?rule=C_PR&event=1000000", 10**6)
         other.goto("about:blank")
         other.close()
-        time.sleep(1)
+        time.sleep(3)
 
     for action in (grow_and_reset, go_through_lessons, open_and_close_a_tab):
         print(f"\n{action.__name__.replace('_', ' ')}\nround  server MB  JS heap MB  DOM nodes")

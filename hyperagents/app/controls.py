@@ -64,7 +64,8 @@ class _Select(_Field):
     template: Any = traitlets.Unicode("""
         <select :value="value" :aria-label="label"
                 @change="enter($event.target.value); $event.target.blur()">
-          <option v-for="option in options" :value="option[0]">{{ option[1] }}</option>
+          <option v-for="[choice, text] in options" :key="choice" :value="choice"
+                  :selected="choice === value">{{ text }}</option>
         </select>""").tag(sync=True)
 
 

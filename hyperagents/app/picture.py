@@ -120,10 +120,12 @@ class Picture(anywidget.AnyWidget):
             colouring = replace(self._colouring, shades=self._colouring.shades[: living.n_nodes])
         rows = min(self._beat.rows, len(part.node_of)) if self._beat else len(part.node_of)
         drawn = scene.structure(part, skeleton, shape, colouring, rows)
+        inspector, focus = self._inspection(part, living)
         if whole is not history:
             drawn["note"] = scene.too_large_note(whole)
-        inspector, focus = self._inspection(part, living)
-        if self._beat and whole is history:
+            if inspector:
+                inspector["title"] += f" at event {whole.n_events:,}"
+        elif self._beat:
             focus = self._beat.focus
         has_lost = before is not None and len(part.endings.kind) > len(before.endings.kind)
         self.scene = drawn | {

@@ -16,8 +16,8 @@ from hyperagents.core.tables import Integers
 SHAPES = ("auto", "outlines", "hubs")
 MOST_NODES, MOST_HYPEREDGES, MOST_INCIDENCES = 6000, 15_000, 80_000
 PART_NODES = 600  # of a hypergraph that is too large, and so has a small picture
-LEGIBLE_OUTLINES = 60  # members, over all outlines
-MOST_OUTLINES = 1500
+LEGIBLE_OUTLINES = 60  # nodes, and members over all outlines
+MOST_OUTLINES = 500  # even when asked for: more are a blot, and slow to paint
 MOST_FAR_SPOKES = 900
 _NAMED_NODES = 80
 
@@ -66,9 +66,7 @@ def structure(
     sizes = np.bincount(skeleton.hyperedge_of[shown], minlength=len(skeleton.hyperedges))
     kinds = colours.hyperedge_kinds(history, skeleton, sizes)
     groups = np.count_nonzero((kinds != colours.PAIR) & (sizes > 0))
-    is_legible = (
-        sizes[kinds != colours.PAIR].sum() <= LEGIBLE_OUTLINES and len(skeleton.nodes) <= 60
-    )
+    is_legible = max(sizes[kinds != colours.PAIR].sum(), len(skeleton.nodes)) <= LEGIBLE_OUTLINES
     outlines = is_legible if shape == "auto" else shape == "outlines" and groups <= MOST_OUTLINES
     keys = [
         colours.key(

@@ -194,7 +194,7 @@ def test_options_are_folded_away_and_departures_rewind(open_tab, address):
 
 def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
     model = ha.GrowthModel(ha.Teams(), ha.Hawkes(1, 0.5, 1), rng=1)
-    model.grow(events=300)
+    model.grow(events=400)
     model.history.save(tmp_path / "<b>teams.parquet")
     (tmp_path / "junk.csv").write_text("a,b,c\n1,2,3\n")
     tab = open_tab(address)
@@ -204,6 +204,7 @@ def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
     expect(tab.locator(".ha-title")).to_have_text(
         ["<b>teams.parquet", "Teams, Hawkes"], timeout=90_000
     )
+    expect(tab.get_by_label("Speed")).to_have_value("3")  # which is not on the usual list
     tab.get_by_label("Event", exact=True).fill("100")
     tab.keyboard.press("Enter")
     nodes = model.history.at(event=100).n_nodes
