@@ -1,7 +1,9 @@
 """Serving the page."""
 
+import ctypes
 import errno
 import os
+import platform
 import socket
 import threading
 import webbrowser
@@ -19,6 +21,7 @@ from hyperagents.app.stage import Stage
 from hyperagents.rules import RULES
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8765
+_M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 
 _opening = Setup()
 
@@ -36,6 +39,7 @@ def serve(
     _opening = opening
     listener = _listen(host, port)
     print("Getting ready. The first start compiles for about a minute.", flush=True)
+    _return_freed_arrays()
     _warm_up()
 
     keep_solara_offline()
@@ -67,6 +71,12 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _return_freed_arrays() -> None:
+    """glibc would keep freed arrays of up to 32 MB, in a pool for each tab's thread."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 def _uncompressed(app: ASGIApp) -> ASGIApp:
