@@ -137,6 +137,8 @@ class _Scene:
         target[is_known] = (target[is_known] + self._positions[np.isin(before, self._shown)]) / 2
         self._positions = target
         degrees = moment.degrees()
+        for artist in (self._ax, self._degrees):  # or the last living would stay in the picture
+            artist.set_visible(len(target) > 0)
         if len(target):
             self._show_nodes(degrees)
             self._show_hyperedges()
