@@ -23,8 +23,9 @@ from hyperagents.app.controls import (
 )
 from hyperagents.app.downloads import Downloads
 from hyperagents.app.hypernetx_panel import HyperNetXPanel
+from hyperagents.app.lessons import shipped_lessons
 from hyperagents.app.recording import MOST_UPLOAD_BYTES, open_upload
-from hyperagents.app.setup import EVENT, Setup, parsed, shipped_lessons, spelt
+from hyperagents.app.setup import EVENT, Setup, parsed, spelt
 from hyperagents.app.sidebar import Sidebar
 from hyperagents.app.stage import SHORTCUTS, SPEEDS, Stage
 

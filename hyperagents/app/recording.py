@@ -9,7 +9,8 @@ import numpy as np
 
 from hyperagents.app import words
 from hyperagents.app.background import PROCESS_SETTINGS
-from hyperagents.app.setup import Lesson, Recording, Setup, Side, View, open_scenario
+from hyperagents.app.lessons import open_scenario
+from hyperagents.app.setup import Lesson, Recording, Setup, Side, View
 from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
 

@@ -1,8 +1,7 @@
-"""What a page shows, and how that is written in a URL, a lesson or a scenario file."""
+"""What a page shows, and how that is written in its address."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -19,12 +18,9 @@ from hyperagents.core.parameters import (
     choose,
     from_kind,
     parameter,
-    show,
 )
 from hyperagents.core.streams import SEED
 from hyperagents.rules import RULES, RohGoh, Rule
-from hyperagents.scenario.scenario import Scenario
-from hyperagents.scenario.shipped import FOLDER
 
 MOST_EVENTS = 2_000_000
 _MOST_QUERY = 4000
@@ -82,30 +78,6 @@ class Setup:
     start: int = 0  # the event to open at
     stop: Stop | None = None  # where Play pauses
 
-    @classmethod
-    def of_scenario(cls, scenario: Scenario, name: str) -> "Setup":
-        """A scenario of one or two points. Its `[lesson]` table adds a question and a view."""
-        if len(scenario.points) > 2:
-            raise ValueError(
-                f"The page shows one or two settings, and this sweep has {len(scenario.points):,}. "
-                "Shorten the sweep, or use hyperagents run."
-            )
-        table = scenario.table.get("lesson", {})
-        if not isinstance(table, Mapping):
-            raise ValueError(f"lesson = {show(table)} is not valid: it must be a table, [lesson].")
-        check_keys(table, ("question", "try", "start", *View.parameters()), "[lesson]")
-        texts = [table.get(key, "") for key in ("question", "try")]
-        if not all(isinstance(text, str) for text in texts):
-            raise ValueError("lesson.question and lesson.try must be text in quotes.")
-        return cls(
-            tuple(Side(point.rule, point.arrivals) for point in scenario.points),
-            scenario.seed,
-            View.from_table({k: table[k] for k in View.parameters() if k in table}, "lesson"),
-            Lesson(name, scenario.title or name, scenario.description, *map(str.strip, texts)),
-            EVENT.check("lesson.start", table.get("start", 0)),
-            scenario.points[0].stop,
-        )
-
     def to_query(self) -> str:
         pairs: dict[str, Any] = (
             {"lesson": self.lesson.name} if self.lesson and self.lesson.name else {}
@@ -143,18 +115,6 @@ class Setup:
         return replace(
             setup, seed=SEED.check("seed", seed), start=EVENT.check("event", start), view=view
         )
-
-
-def shipped_lessons() -> dict[str, Setup]:
-    """By name, in the order of the numbers that their files start with."""
-    paths = sorted((FOLDER / "lessons").glob("*.toml"))
-    return {
-        name: open_scenario(path, name) for path in paths if (name := path.stem.partition("_")[2])
-    }
-
-
-def open_scenario(path: str | Path, name: str) -> Setup:
-    return Setup.of_scenario(Scenario.load(path, allow_code=False), name)
 
 
 def _take_side(pairs: dict[str, Any], prefix: str) -> Side:

@@ -31,8 +31,9 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _opening(options: argparse.Namespace) -> "Setup":
+    from hyperagents.app.lessons import open_scenario, shipped_lessons
     from hyperagents.app.recording import beside_its_fit
-    from hyperagents.app.setup import Setup, open_scenario, shipped_lessons
+    from hyperagents.app.setup import Setup
     from hyperagents.core.parameters import show, suggest
     from hyperagents.scenario.shipped import shipped_scenarios
 

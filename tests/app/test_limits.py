@@ -31,6 +31,12 @@ def test_uploads_past_the_limits_are_refused():
         open_upload("a.toml", b"#" * 1_000_001)
 
 
+def test_a_huge_sweep_is_refused_before_it_is_built(monkeypatch):
+    monkeypatch.delattr(ha.Scenario, "load")
+    with pytest.raises(ValueError, match="this sweep has 1,000,000"):
+        open_upload("a.toml", b'[sweep]\n"rule.delta" = { from = 1, to = 2, count = 1000000 }')
+
+
 def test_the_page_works_while_a_file_opens():
     stage, may_end = Stage(Setup(), {}), threading.Event()
     stage.action(stage.open_slowly)("slow.csv", lambda: may_end.wait() and Setup(seed=7))

@@ -7,9 +7,10 @@ from support import naive
 
 import hyperagents as ha
 from hyperagents.app import Charts
+from hyperagents.app.lessons import open_scenario, shipped_lessons
 from hyperagents.app.narration import narrate
 from hyperagents.app.player import Player
-from hyperagents.app.setup import Setup, Side, View, open_scenario, shipped_lessons
+from hyperagents.app.setup import Setup, Side, View
 from hyperagents.app.stage import Stage
 from hyperagents.core.limits import Stop
 from hyperagents.core.log import NODES
@@ -60,6 +61,16 @@ def test_play_pauses_at_the_stop_and_can_go_on(stop):
     player.play()
     player.tick(0.5)
     assert player.event == 530
+
+
+def test_a_run_ends_at_the_pages_limit(monkeypatch):
+    monkeypatch.setattr("hyperagents.app.player.MOST_EVENTS", 50)
+    player = Player(Setup())
+    player.rush()
+    player.step()
+    assert player.event == 50
+    with pytest.raises(ValueError, match="stops at 50 events"):
+        player.play()
 
 
 def test_an_explosion_takes_bounded_ticks():
