@@ -122,6 +122,10 @@ function render({ model, el }) {
     clearTimeout(settleTimer);
     box.stop();
     inspector.stop();
+    // The widget manager keeps a removed view's element, which must not keep the pixels.
+    root.remove();
+    canvas.width = 0;
+    scene = canvas.scene = undefined;
   };
 }
 
