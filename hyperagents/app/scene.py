@@ -1,4 +1,4 @@
-"""What the picture shows of a moment. `static/scene.js` draws it."""
+"""What the picture shows of a moment. `static/paint.js` paints it."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,8 +16,8 @@ from hyperagents.core.tables import Integers
 SHAPES = ("auto", "outlines", "hubs")
 MOST_NODES, MOST_HYPEREDGES, MOST_INCIDENCES = 6000, 15_000, 80_000
 PART_NODES = 600  # of a hypergraph that is too large, and so has a small picture
-LEGIBLE_OUTLINES = 60  # members, over all outlines
-MOST_OUTLINES = 1500
+LEGIBLE_OUTLINES = 60  # nodes, and members over all outlines
+MOST_OUTLINES = 500  # even when asked for: more are a blot, and slow to paint
 MOST_FAR_SPOKES = 900
 _NAMED_NODES = 80
 
@@ -48,6 +48,15 @@ def drawn_part(history: History, most_nodes: int = MOST_NODES) -> History:
     return replace(history.at(event=0), **nothing)
 
 
+def too_large_note(part: History) -> str:
+    if not part.n_nodes:
+        return "Too large to draw, from its first nodes on."
+    return (
+        f"Too large to draw. These are the first {words.counted(part.n_nodes, 'node')}, "
+        f"as they stood at event {part.n_events:,}."
+    )
+
+
 def structure(
     history: History, skeleton: Skeleton, shape: str, colouring: colours.Colouring, rows: int
 ) -> dict[str, Any]:
@@ -57,9 +66,7 @@ def structure(
     sizes = np.bincount(skeleton.hyperedge_of[shown], minlength=len(skeleton.hyperedges))
     kinds = colours.hyperedge_kinds(history, skeleton, sizes)
     groups = np.count_nonzero((kinds != colours.PAIR) & (sizes > 0))
-    is_legible = (
-        sizes[kinds != colours.PAIR].sum() <= LEGIBLE_OUTLINES and len(skeleton.nodes) <= 60
-    )
+    is_legible = max(sizes[kinds != colours.PAIR].sum(), len(skeleton.nodes)) <= LEGIBLE_OUTLINES
     outlines = is_legible if shape == "auto" else shape == "outlines" and groups <= MOST_OUTLINES
     keys = [
         colours.key(

@@ -1,7 +1,9 @@
 """Serving the page."""
 
+import ctypes
 import errno
 import os
+import platform
 import socket
 import threading
 import webbrowser
@@ -13,12 +15,13 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hyperagents.app import page
-from hyperagents.app.privacy import keep_solara_offline, same_origin_only
+from hyperagents.app.privacy import installed_assets_only, keep_solara_offline, same_origin_only
 from hyperagents.app.setup import Setup
 from hyperagents.app.stage import Stage
 from hyperagents.rules import RULES
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8765
+_M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 
 _opening = Setup()
 
@@ -36,13 +39,14 @@ def serve(
     _opening = opening
     listener = _listen(host, port)
     print("Getting ready. The first start compiles for about a minute.", flush=True)
+    _return_freed_arrays()
     _warm_up()
 
     keep_solara_offline()
     os.environ["SOLARA_APP"] = f"{__name__}:Page"
     from solara.server.starlette import app
 
-    guarded = same_origin_only(app)
+    guarded = same_origin_only(installed_assets_only(app))
     if host in (LOOPBACK, "localhost"):
         guarded = TrustedHostMiddleware(_uncompressed(guarded), [LOOPBACK, "localhost"])
     config = uvicorn.Config(
@@ -67,6 +71,12 @@ def _listen(host: str, port: int | None) -> socket.socket:
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _return_freed_arrays() -> None:
+    """glibc would keep freed arrays of up to 32 MB, in a pool for each tab's thread."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 def _uncompressed(app: ASGIApp) -> ASGIApp:

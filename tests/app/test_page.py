@@ -2,7 +2,9 @@ import io
 import re
 import socket
 import zipfile
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pandas as pd
 import pytest
@@ -11,7 +13,8 @@ from playwright.sync_api import expect
 from support.browser import serving
 
 import hyperagents as ha
-from hyperagents.app.setup import shipped_lessons
+from hyperagents.app.lessons import shipped_lessons
+from hyperagents.app.recording import MOST_UPLOAD_BYTES
 
 pytestmark = pytest.mark.xdist_group("browser")
 SCENE = "document.querySelector('.ha-canvas > canvas').scene"
@@ -191,7 +194,7 @@ def test_options_are_folded_away_and_departures_rewind(open_tab, address):
 
 def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
     model = ha.GrowthModel(ha.Teams(), ha.Hawkes(1, 0.5, 1), rng=1)
-    model.grow(events=300)
+    model.grow(events=400)
     model.history.save(tmp_path / "<b>teams.parquet")
     (tmp_path / "junk.csv").write_text("a,b,c\n1,2,3\n")
     tab = open_tab(address)
@@ -201,10 +204,30 @@ def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
     expect(tab.locator(".ha-title")).to_have_text(
         ["<b>teams.parquet", "Teams, Hawkes"], timeout=90_000
     )
+    expect(tab.get_by_label("Speed")).to_have_value("3")  # which is not on the usual list
     tab.get_by_label("Event", exact=True).fill("100")
     tab.keyboard.press("Enter")
     nodes = model.history.at(event=100).n_nodes
     expect(tab.locator(".ha-status").first).to_contain_text(f"event 100 · {nodes} nodes")
+
+
+def test_labels_stay_text_and_a_large_file_is_refused(open_tab, address, tmp_path):
+    label = "<i>$a$ *b* {{ 1+1 }}"
+    (tmp_path / "large.csv").write_bytes(bytes(MOST_UPLOAD_BYTES + 1))
+    (tmp_path / "own.csv").write_text(f"hyperedge,node,time\n{label},{label},1\n{label},b,1\n")
+    tab = open_tab(address)
+    tab.get_by_label("Open").set_input_files(tmp_path / "large.csv")
+    expect(tab.locator(".ha-message")).to_contain_text("files of up to 15 MB")
+    tab.get_by_label("Open").set_input_files(tmp_path / "own.csv")
+    expect(tab.locator(".ha-title")).to_have_text("own.csv", timeout=90_000)
+    press(tab, "HyperNetX")
+    expect(tab.get_by_role("dialog").locator("td").first).to_have_text(label)
+
+
+def test_a_missing_asset_is_not_fetched(address):
+    """The server's fixture fails on any attempt to reach another host."""
+    with pytest.raises(HTTPError, match="404"):
+        urlopen(address + "_solara/cdn/requirejs@2.3.6/require.js.map")
 
 
 def test_downloads_hold_the_run(open_tab, address, tmp_path):
