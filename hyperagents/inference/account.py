@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from hyperagents.inference.result import Fit
 
 _RULE_NAMES = {"ba": "the BA kernel", "ba_bip": "the bipartite BA kernel", "teams": "Teams"}
-# The mean rate settles over a time of 1/(beta − K). Intervals hold their level in a window of many.
-_SETTLED = 30
 _FADING = {"beta": "excitation", "beta_edges": "a node's weight"}
 
 
@@ -136,10 +134,11 @@ def _on_excitation(fit: "Fit") -> Iterator[str]:
             "With a branching ratio of 1 or more, the fitted rate grows without limit. A trend in "
             "the data has this effect too, and a long forecast carries it on."
         )
-    if all_fitted and (fit.params["beta"] - fit.params["K"]) * fit.observed.duration < _SETTLED:
+    if all_fitted and fit.inflation > 1:
         yield (
-            "The window is too short for the rate to settle at this branching ratio. The intervals "
-            "of mu, K and beta are then somewhat too narrow, and mu tends to come out high."
+            "The window is too short for the rate to settle at this branching ratio, so mu tends "
+            "to come out high. The intervals are widened to allow for that, and the standard "
+            "errors are not."
         )
 
 

@@ -8,12 +8,14 @@ from hyperagents.inference.likelihood import Axis, Likelihood, Slope, Values
 from hyperagents.inference.search import Peak, climb
 
 
-def ratio_interval(hawkes: HawkesLikelihood, peaks: list[Peak], level: float) -> Interval:
+def ratio_interval(
+    hawkes: HawkesLikelihood, peaks: list[Peak], level: float, inflation: float
+) -> Interval:
     """From the peaks of a search in which K and beta were both free."""
     by_ratio = _ByRatio(hawkes)
     free = ["ratio" if name == "K" else name for name in peaks[0].surface.free]
     same_peaks = [climb(by_ratio, _with_ratio(peak.values), free, 1e-5) for peak in peaks]
-    return interval(same_peaks, "ratio", level)
+    return interval(same_peaks, "ratio", level, inflation)
 
 
 class _ByRatio(Likelihood):

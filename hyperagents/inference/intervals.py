@@ -21,14 +21,17 @@ _ENOUGH = 1e-5  # a rise that isn't worth a step
 _CLEARLY_HIGHER = 0.01
 
 
-def floor_of(peak: Peak, level: float) -> float:
+def floor_of(peak: Peak, level: float, inflation: float) -> float:
     """The height of the log-likelihood at the ends of intervals."""
-    return peak.height - _z_of(level) ** 2 / 2
+    return peak.height - inflation * _z_of(level) ** 2 / 2
 
 
-def interval(peaks: list[Peak], name: str, level: float) -> Interval:
-    """The interval around all peaks that are high enough. An open end is 0 or infinity."""
-    profile = _Profile(peaks, name, level)
+def interval(peaks: list[Peak], name: str, level: float, inflation: float) -> Interval:
+    """The interval around all peaks that are high enough. An open end is 0 or infinity.
+
+    `inflation` is the factor by which the test's statistic runs above chi-squared.
+    """
+    profile = _Profile(peaks, name, level, inflation)
     low, high = profile.wald() or (None, None)
     return profile.end(-1, low), profile.end(1, high)
 
@@ -36,13 +39,13 @@ def interval(peaks: list[Peak], name: str, level: float) -> Interval:
 class _Profile:
     """The log-likelihood along one parameter, at its highest over the others."""
 
-    def __init__(self, peaks: list[Peak], name: str, level: float) -> None:
+    def __init__(self, peaks: list[Peak], name: str, level: float, inflation: float) -> None:
         self._top, self._surface, self._name = peaks[0], peaks[0].surface, name
         self._index = self._surface.free.index(name)
         self._others = [other for other in self._surface.free if other != name]
-        self._floor = floor_of(self._top, level)
+        self._floor = floor_of(self._top, level, inflation)
         self._peaks = [self._top, *(peak for peak in peaks[1:] if peak.height > self._floor)]
-        self._z = _z_of(level)
+        self._z = _z_of(level) * math.sqrt(inflation)
 
     def wald(self) -> Interval | None:
         """Wald's interval, if the likelihood at its ends shows that it is also the profile's."""
@@ -102,7 +105,7 @@ class _Profile:
         near, far = 0.0, min(self._z * width, _FIRST_STEP, farthest)
         if start is self._top and far == self._z * width and abs(excess(far)) < _NEARLY_QUADRATIC:
             return value_at(far / (1 + excess(far)))
-        while excess(far) < 0:
+        while not farthest or excess(far) < 0:
             if far == farthest:
                 return 0.0 if direction < 0 else math.inf
             near, far = far, min(2 * far, far + 4 * _FIRST_STEP, farthest)

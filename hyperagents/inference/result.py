@@ -11,7 +11,7 @@ import pandas as pd
 from hyperagents.arrivals import ARRIVALS, Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.streams import Seed
-from hyperagents.inference import account, checks
+from hyperagents.inference import account, checks, settling
 from hyperagents.inference.branching import ratio_interval
 from hyperagents.inference.forecast import forecast
 from hyperagents.inference.hawkes import HawkesLikelihood
@@ -69,8 +69,11 @@ class Fit:
         """Profile-likelihood intervals of the fitted parameters. An open end is 0 or infinity."""
         # Any jump passes for none if it fades fast enough, and no jump may fade at any rate.
         unbounded = ("K", "beta") if self._may_lack_excitation() else ()
+        inflations = dict.fromkeys(("mu", "K", "beta"), self.inflation)
         return {
-            name: (0.0, math.inf) if name in unbounded else interval(term, name, self.level)
+            name: (0.0, math.inf)
+            if name in unbounded
+            else interval(term, name, self.level, inflations.get(name, 1.0))
             for term in self.peaks
             for name in term[0].surface.free
         }
@@ -108,7 +111,7 @@ class Fit:
         highest = K[1] / beta[0] if beta[0] else math.inf if K[1] else 0.0
         if K[0] == 0 or "K" in self.fixed or "beta" in self.fixed:
             return K[0] / beta[1], highest
-        low, high = ratio_interval(self._hawkes, self.peaks[0], self.level)
+        low, high = ratio_interval(self._hawkes, self.peaks[0], self.level, self.inflation)
         return low, high if beta[0] else math.inf
 
     @property
@@ -169,13 +172,20 @@ class Fit:
         first_term = self.peaks[0][0].surface.likelihood
         return first_term if isinstance(first_term, HawkesLikelihood) else None
 
+    @property
+    def inflation(self) -> float:
+        """The factor on the test behind the arrivals' intervals: above 1 in too short a window."""
+        if self._hawkes is None or not self.params["K"]:
+            return 1.0
+        return settling.inflation(self.params, self.observed.duration)
+
     def _may_lack_excitation(self) -> bool:
         """Whether K and beta are both fitted, and K = 0 lies within K's interval."""
         if self._hawkes is None or {"K", "beta"} & set(self.fixed):
             return False
         mu = self.fixed.get("mu", self.n_events / self.observed.duration)
         steady = self._hawkes({**self.params, "mu": mu, "K": 0.0})
-        return steady > floor_of(self.peaks[0][0], self.level)
+        return steady > floor_of(self.peaks[0][0], self.level, self.inflation)
 
     def _settings(self, kinds: Mapping[str, Any], kind: str | None) -> Any:
         if kind is None:

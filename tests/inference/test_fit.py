@@ -27,8 +27,26 @@ def test_intervals_cover_the_truth_and_are_not_wasteful(rule):
         assert (table["high"] - table["low"]).median() < 1.35 * 3.92 * table["estimate"].std(), name
 
 
-def test_interval_ends_lie_on_the_profile_of_the_direct_sum():
-    times = ha.Hawkes(0.5, 0.5, 0.5).simulate(until=30, rng=4)
+def test_intervals_cover_the_truth_in_a_short_critical_window():
+    # Plain profile intervals cover 86% here, which this many runs tell from 95%.
+    truth, runs, covered = ha.Hawkes(0.5, 0.5, 0.5), 200, np.zeros(4)
+    for seed in range(runs):
+        fit = ha.fit(truth.simulate(until=50, rng=seed), start=0, end=50)
+        low, high = np.transpose([*fit.intervals.values(), fit.branching_interval])
+        covered += (low <= [0.5, 0.5, 0.5, 1]) & (high >= [0.5, 0.5, 0.5, 1])
+    assert covered.min() >= stats.binom.ppf(1e-3, runs, 0.95)
+
+
+def test_an_interval_stays_open_where_a_peak_at_its_bound_just_reaches_the_floor():
+    fit = ha.fit(ha.Hawkes(2, 2.2, 2).simulate(until=15, rng=7011), start=0, end=15)
+    assert fit.intervals["beta"][0] == 0
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "inflation"), [(ha.Hawkes(0.5, 0.5, 0.5), 1.9), (ha.Hawkes(1.5, 3, 6), 1)]
+)
+def test_interval_ends_lie_on_the_profile_of_the_direct_sum(arrivals, inflation):
+    times = arrivals.simulate(until=30, rng=4)
     fit = ha.fit(times, start=0, end=30)
 
     def profile(complete, start):
@@ -41,7 +59,7 @@ def test_interval_ends_lie_on_the_profile_of_the_direct_sum():
     drops = [profile(lambda *rest, end=end: (end, *rest), [K, beta]) for end in fit.intervals["mu"]]
     for end in fit.branching_interval:
         drops.append(profile(lambda mu, beta, end=end: (mu, end * beta, beta), [mu, beta]))
-    assert fit.log_likelihood - np.array(drops) == pytest.approx([DROP] * 4, abs=2e-3)
+    assert fit.log_likelihood - np.array(drops) == pytest.approx([DROP * inflation] * 4, abs=2e-3)
 
 
 @pytest.mark.parametrize("seed", [14, 54])
@@ -73,7 +91,7 @@ def test_intervals_beside_a_boundary_lie_on_the_profile():
 @pytest.mark.parametrize(("K", "until", "is_short"), [(0.5, 50, True), (0.25, 1000, False)])
 def test_a_window_too_short_for_its_intervals_is_noted(K, until, is_short):
     fit = ha.fit(ha.Hawkes(0.5, K, 0.5).simulate(until=until, rng=1), start=0, end=until)
-    assert any("too narrow" in note for note in fit.notes) == is_short
+    assert any("are widened" in note for note in fit.notes) == is_short
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.kind)
