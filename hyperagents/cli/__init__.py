@@ -3,9 +3,9 @@
 import argparse
 import importlib
 import pkgutil
-import sys
 from collections.abc import Sequence
 
+from hyperagents.cli._terminal import complain
 from hyperagents.version import __version__
 
 
@@ -22,8 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return options.command(options) or 0
     except (ValueError, OSError, MemoryError) as error:
-        print(f"hyperagents: {error}", file=sys.stderr)
+        complain(error)
         return 2 if isinstance(error, ValueError) else 1
     except KeyboardInterrupt:
-        print("hyperagents: interrupted", file=sys.stderr)
+        complain("interrupted")
         return 130

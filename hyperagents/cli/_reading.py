@@ -1,9 +1,10 @@
 """The options of every command that reads a data file."""
 
 import argparse
-import sys
 import warnings
 from typing import TYPE_CHECKING, Any
+
+from hyperagents.cli._terminal import complain
 
 if TYPE_CHECKING:
     from hyperagents.core.history import History
@@ -48,17 +49,7 @@ def read_from(options: argparse.Namespace) -> "History":
 
     given = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
     with warnings.catch_warnings(record=True, action="always", category=ReadWarning) as notes:
-        try:
-            history = read(options.file, **given)
-        except ValueError as error:
-            raise ValueError(printable(str(error))) from error
+        history = read(options.file, **given)
     for note in notes or []:
-        print(f"hyperagents: {printable(str(note.message))}", file=sys.stderr)
+        complain(note.message)
     return history
-
-
-def printable(text: str) -> str:
-    """Text from a file, with escapes for what a terminal would obey or can't show."""
-    text = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hyperagents.cli._reading import add_read_options, printable, read_from
+from hyperagents.cli._reading import add_read_options, read_from
+from hyperagents.cli._terminal import printable
 
 if TYPE_CHECKING:
     import pandas as pd

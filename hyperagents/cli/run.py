@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hyperagents.cli._scenario import add_scenario_options, load_scenario
+from hyperagents.cli._terminal import complain
 
 _SHOWN = ("replicate", "seed", "events", "nodes", "hyperedges", "max_degree", "max_size")
 
@@ -53,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
             scenario, out, report=not options.no_report, progress=not options.quiet, **passed_on
         )
     except FailedRunsError as error:
-        print(f"hyperagents: {error}", file=sys.stderr)
+        complain(error)
         return 1
     except KeyboardInterrupt:
         command = "the same command without --overwrite" if options.overwrite else "it again"

@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class Scenario:
         Whether to import the code that the table names. Without it, such a name is an error.
     folder
         Where to look first for that code.
+    check_points
+        Is given the number of points before they are built, and may refuse it.
 
     Examples
     --------
@@ -59,7 +61,12 @@ class Scenario:
     """
 
     def __init__(
-        self, table: Mapping[str, Any], *, allow_code: bool = False, folder: str | Path = "."
+        self,
+        table: Mapping[str, Any],
+        *,
+        allow_code: bool = False,
+        folder: str | Path = ".",
+        check_points: Callable[[int], None] | None = None,
     ) -> None:
         if not isinstance(table, Mapping):
             raise ValueError(f"A scenario is a table of settings, not {show(table)}.")
@@ -77,6 +84,8 @@ class Scenario:
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
         self.plan = Plan.from_tables(self._table("measure"), self._table("save"))
         self._check_measurements()
+        if check_points:
+            check_points(self.n_runs // self.replicates)
         self.points = self._make_points()
         if "fit" in self.plan.what and not any(map(can_fit, self.points)):
             raise ValueError(
@@ -91,6 +100,7 @@ class Scenario:
         *,
         allow_code: bool = False,
         changes: Mapping[str, Any] | None = None,
+        check_points: Callable[[int], None] | None = None,
     ) -> "Scenario":
         """Read a TOML file, a shipped scenario by its name, or a result folder's `record.json`.
 
@@ -101,7 +111,7 @@ class Scenario:
             table = read_table(path)
             for key, value in (changes or {}).items():
                 _change(table, key, value)
-            return cls(table, allow_code=allow_code, folder=path.parent)
+            return cls(table, allow_code=allow_code, folder=path.parent, check_points=check_points)
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from error
 
