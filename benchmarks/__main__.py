@@ -14,6 +14,7 @@ NAMES = (
     "fitting",
     "sweeps",
     "live_page",
+    "soak",
 )
 
 for name in sys.argv[1:] or NAMES:

@@ -32,9 +32,10 @@ def test_uploads_past_the_limits_are_refused():
 
 
 def test_a_huge_sweep_is_refused_before_it_is_built(monkeypatch):
-    monkeypatch.delattr(ha.Scenario, "load")
+    monkeypatch.delattr(ha.Scenario, "_make_points")
+    text = b'rule.kind = "ba"\nstop.events = 9\n[sweep]\n'
     with pytest.raises(ValueError, match="this sweep has 1,000,000"):
-        open_upload("a.toml", b'[sweep]\n"rule.delta" = { from = 1, to = 2, count = 1000000 }')
+        open_upload("a.toml", text + b'"rule.delta" = { from = 1, to = 2, count = 1000000 }')
 
 
 def test_the_page_works_while_a_file_opens():
