@@ -125,6 +125,12 @@ def rows_of(lists: Lists, owner: int) -> Ids:
     return lists.blocks[4 * start : 4 * start + length]
 
 
+def sort_rows(lists: Lists, owner: int) -> None:
+    rows = rows_of(lists, owner)
+    rows.sort()
+    lists.place[rows] = np.arange(len(rows))
+
+
 @jitable
 def choose_from(pool: Pool, uniform: float) -> int:
     return pool.items[int(uniform * pool.size[0])] if pool.size[0] else NOTHING

@@ -19,6 +19,7 @@ from hyperagents.core.living import (
     retire,
     row_at,
     rows_of,
+    sort_rows,
     update_living,
 )
 from hyperagents.core.log import HYPEREDGES, NODES, Log, committed
@@ -72,6 +73,8 @@ class Adjacency:
 
     def retire(self, kind: int, index: int) -> None:
         self._engine.allow_departures()
+        # Rows end in their list's order, which so far depends on when anyone looked.
+        sort_rows(self._lists(kind), index)
         moment = (self._engine.clock, self._engine.events)
         _retire(self.living, self._engine.log, kind, index, moment)
 

@@ -295,3 +295,22 @@ def test_steep_ageing_finds_the_youngest_survivor_across_any_gap():
             partner, newcomer = model.history.node_of[-3:-1]
             assert partner == youngest
             youngest = newcomer
+
+
+@pytest.mark.parametrize(
+    "option", [{"hyperedge_lifetime": 50}, {"leave_probability": 0.3}, {"split_probability": 0.2}]
+)
+@pytest.mark.parametrize("kind", ["M_PP", "C_PR"])
+def test_a_removal_has_the_same_effect_whoever_looked_before(kind, option):
+    def run(seed, looks):
+        model = ha.GrowthModel(ha.RohGoh(kind, **option), rng=seed)
+        for _ in range(3):
+            for _ in range(50):
+                model.step()
+                if looks:
+                    model.nodes.get("degree")
+            max(model.nodes, key=lambda node: node.degree).remove()
+            max(model.hyperedges, key=lambda hyperedge: hyperedge.size).remove()
+        return model.history
+
+    assert all(run(seed, True) == run(seed, False) for seed in range(4))
