@@ -47,6 +47,8 @@ def run(options: argparse.Namespace) -> int:
     from hyperagents.scenario.runner import FailedRunsError, run_scenario
 
     scenario = load_scenario(options.scenario, options)
+    if not scenario.code.digests:  # a user's open files need the last collection, to be flushed
+        atexit.register(gc.freeze)
     out = options.out or Path("results", Path(options.scenario).stem)
     passed_on = {name: getattr(options, name) for name in ("jobs", "dask", "overwrite", "extend")}
     try:
@@ -70,4 +72,3 @@ def run(options: argparse.Namespace) -> int:
 def _spare_collections() -> None:
     """Searching the libraries' objects for garbage would take much of a small scenario's time."""
     gc.set_threshold(100_000, 3, 3)  # rare searches, but full ones soon enough for runs' agents
-    atexit.register(gc.freeze)

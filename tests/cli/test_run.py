@@ -67,3 +67,18 @@ def test_scenarios_are_listed_and_copied(tmp_path, monkeypatch, capsys):
     (tmp_path / "ageing.toml").write_text("mine")
     assert main(["scenarios", "--copy", "ageing"]) == 2
     assert (tmp_path / "ageing.toml").read_text() == "mine"
+
+
+def test_a_file_that_users_code_leaves_open_is_flushed(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import hyperagents as ha\n"
+        "BIRTHS = open('births.txt', 'w')\n"
+        "class Noted(ha.NodeAgent):\n"
+        "    def on_birth(self):\n"
+        "        print(self.index, file=BIRTHS)\n"
+    )
+    scenario = 'rule.kind = "M_PP"\nstop.events = 10\nmodel.node_class = "mine:Noted"'
+    (tmp_path / "s.toml").write_text(scenario)
+    command = ["hyperagents", "run", "s.toml", "--allow-code", "--jobs", "1", "--no-report"]
+    subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True)
+    assert (tmp_path / "births.txt").read_text().split() == list(map(str, range(12)))
