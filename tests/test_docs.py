@@ -1,9 +1,9 @@
-import inspect
 import re
 import shlex
 import sys
 import tomllib
 import types
+from inspect import Parameter, signature
 from operator import attrgetter
 from pathlib import Path
 
@@ -66,9 +66,12 @@ def test_the_api_page_has_every_public_name_with_its_real_parameters():
     for name, arguments in entries:
         target = attrgetter(name)(ha)
         if arguments:
-            signature = inspect.signature(target.__init__ if isinstance(target, type) else target)
-            real = [p.name for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
-            listed = re.findall(r"\w+", arguments)
+            found = signature(target.__init__ if isinstance(target, type) else target)
+            kinds = {p.name: p.kind for p in found.parameters.values()}
+            real = [name for name, kind in kinds.items() if kind == Parameter.POSITIONAL_OR_KEYWORD]
+            keywords = [name for name, kind in kinds.items() if kind == Parameter.KEYWORD_ONLY]
+            real += ["*", *keywords] * bool(keywords)
+            listed = re.findall(r"\w+|\*", arguments)
             shown = [p for p in real if p != "self" and (p in listed or "..." not in arguments)]
             assert listed == shown, name
 

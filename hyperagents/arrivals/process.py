@@ -85,7 +85,7 @@ class Arrivals(Settings, ABC):
         while drawn < wanted and time <= stop.last_time:
             end = min(wanted, drawn + next_block(max(drawn, likely)))
             if end > len(times):
-                length = wanted if stop.until is None else min(wanted, 4 * end)
+                length = wanted if stop.until is None else min(wanted, max(end, 4 * drawn))
                 budget.check_memory(length * times.itemsize, f"{length:,} event times")
                 times = resized(times, length)
             with interrupts_held():

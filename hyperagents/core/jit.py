@@ -4,7 +4,6 @@ import functools
 import hashlib
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -44,8 +43,10 @@ def compiled(function: Function) -> Function:
     """
     function.__qualname__ += f"_{_source_digest()}"
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # neither the package's folder nor the user's can be written
+    try:
         dispatcher.enable_caching()
+    except RuntimeError:  # neither the package's folder nor the user's can be written
+        _NOTICE.outlook = "every run will repeat unless NUMBA_CACHE_DIR names a writable folder"
     return cast(Function, dispatcher)
 
 
@@ -96,18 +97,20 @@ class _CompilationNotice(event.Listener):
     """Says, once, why the first run pauses."""
 
     has_told = False
+    outlook = "later runs won't repeat"
 
     def on_start(self, started: Any) -> None:
         is_ours = str(started.data["dispatcher"].py_func.__module__).startswith("hyperagents.")
         if is_ours and not self.has_told:
             self.has_told = True
-            _LOGGER.warning("hyperagents: compiling, which later runs won't repeat")
+            _LOGGER.warning("hyperagents: compiling, which %s", self.outlook)
 
     def on_end(self, ended: Any) -> None:
         pass
 
 
-event.register("numba:compile", _CompilationNotice())
+_NOTICE = _CompilationNotice()
+event.register("numba:compile", _NOTICE)
 
 
 @structref.register

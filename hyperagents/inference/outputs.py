@@ -37,7 +37,8 @@ def check_unused(folder: Path, names: Iterable[str], overwrite: bool) -> None:
         raise ValueError(f"{folder} is a file. The results need a folder.")
     if not overwrite and (taken := [name for name in names if (folder / name).exists()]):
         raise ValueError(
-            f"{folder} already holds {taken[0]}. Name another folder, or overwrite it."
+            f"{folder} already holds {taken[0]}. Name another folder, or replace it with "
+            "--overwrite (in Python, overwrite=True)."
         )
 
 

@@ -37,15 +37,15 @@ def sparing_the_collector() -> Iterator[Callable[[int], None]]:
     Python searches all objects whenever they have grown by a quarter, which doubles the cost of
     making agents. Within the block it waits until garbage could outweigh the agents.
     """
-    young, middle, full = gc.get_threshold()
+    ours = young, middle, full = gc.get_threshold()
     # The setting is the whole process's, and two threads would restore each other's.
     may_set = young * middle > 0 and threading.current_thread() is threading.main_thread()
 
     def allow_for(agents: int) -> None:
-        if may_set:
-            gc.set_threshold(
-                young, middle, max(full, agents * _OBJECTS_AN_AGENT // (young * middle))
-            )
+        nonlocal ours
+        if may_set and gc.get_threshold() == ours:  # or else the user has set it meanwhile
+            ours = young, middle, max(full, agents * _OBJECTS_AN_AGENT // (young * middle))
+            gc.set_threshold(*ours)
 
     try:
         yield allow_for

@@ -13,7 +13,7 @@ from hyperagents.core.weights import NOTHING
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel
 
-_CALLED_BY_EVENTS = ("__init__", "on_birth", "on_join", "on_leave", "on_retire")
+_CALLED_BY_EVENTS = ("__new__", "__init__", "on_birth", "on_join", "on_leave", "on_retire")
 
 
 class Roster:

@@ -68,6 +68,7 @@ def test_times_alone_are_the_models_times(arrivals):
 
 
 def test_times_alone_meet_the_budget():
+    assert len(ha.Steps().simulate(until=50_000, budget=ha.Budget(memory_gb=0.001))) == 50_000
     assert len(ha.Steps().simulate(until=100, budget=ha.Budget(events=100))) == 100
     with pytest.raises(ha.BudgetError, match="branching ratio K/beta is 2"):
         ha.Hawkes(1, 2, 1).simulate(until=1000, rng=1, budget=ha.Budget(events=10_000))

@@ -44,7 +44,7 @@ def test_a_read_only_install_works_and_says_when_it_compiles(tmp_path):
     (tmp_path / "no_home").touch()
     program = "import hyperagents as ha; print(len(ha.Hawkes(1, 1, 2).simulate(events=7)))"
 
-    def compiles(home):
+    def notice(home):
         settings = {"XDG_CACHE_HOME": str(tmp_path / home), "NUMBA_CACHE_DIR": ""}
         done = subprocess.run(
             [sys.executable, "-c", program],
@@ -54,6 +54,8 @@ def test_a_read_only_install_works_and_says_when_it_compiles(tmp_path):
             text=True,
         )
         assert done.stdout == "7\n", done.stderr
-        return "compiling" in done.stderr
+        return done.stderr
 
-    assert [compiles(home) for home in ("home", "home", "no_home")] == [True, False, True]
+    assert "compiling, which later runs won't repeat" in notice("home")
+    assert notice("home") == ""
+    assert "compiling, which every run will repeat" in notice("no_home")

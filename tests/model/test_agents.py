@@ -268,6 +268,11 @@ def test_the_collector_is_set_back_after_growth():
     with pytest.raises(ZeroDivisionError):
         model.grow(events=50_000, progress=stop)
     assert gc.get_threshold() == before <= during[-1]
+    try:
+        model.grow(events=10, progress=lambda _: gc.set_threshold(5000, 20, 20))
+        assert gc.get_threshold()[:2] == (5000, 20)
+    finally:
+        gc.set_threshold(*before)
 
 
 @pytest.mark.skipif(not hasattr(mesa.Model, "run_for"), reason="it came with Mesa 3.5")
