@@ -9,7 +9,7 @@ from hyperagents.analysis.skeleton import Skeleton
 from hyperagents.core.endings import Endings
 from hyperagents.core.history import History, events_adding
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
-from hyperagents.core.tables import Ids, Integers
+from hyperagents.core.tables import Integers
 
 _KINDS = (NODES, HYPEREDGES, INCIDENCES)
 
@@ -24,7 +24,7 @@ class Census:
 
     def alive(self, history: History) -> dict[int, Integers]:
         """What `History.alive` gives, by kind."""
-        endings, added = history.endings, {k: int(_totals(history, k)[-1]) for k in _KINDS}
+        endings, added = history.endings, {k: int(history.totals(k)[-1]) for k in _KINDS}
         if endings and self._endings and share_a_start(endings.item, self._endings.item):
             self._alive = {kind: self._carried(kind, added[kind], endings) for kind in _KINDS}
         else:
@@ -39,7 +39,7 @@ class Census:
             self._endings, self._alive = Endings.none(), {}
             return history.living()
         alive = self.alive(history)
-        births = [events_adding(_totals(history, kind), alive[kind]) for kind in _KINDS]
+        births = [events_adding(history.totals(kind), alive[kind]) for kind in _KINDS]
         events = np.unique(np.concatenate([[0], *births]))
         totals = [np.searchsorted(born, events, "right").astype(np.int32) for born in births]
         rows = alive[INCIDENCES]
@@ -73,11 +73,3 @@ class Census:
 def share_a_start(one: NDArray, other: NDArray) -> bool:
     """Whether one array is a prefix of the other in memory, as in two moments of one run."""
     return bool(one.ctypes.data == other.ctypes.data)
-
-
-def _totals(history: History, kind: int) -> Ids:
-    return {
-        NODES: history.nodes_after,
-        HYPEREDGES: history.hyperedges_after,
-        INCIDENCES: history.incidences_after,
-    }[kind]

@@ -21,10 +21,9 @@ def inspect(
     """The card of a living node or hyperedge, and what to single out. `state` is its agent's."""
     is_node = kind == NODES
     own, other = history.node_of, history.hyperedge_of
-    totals = history.nodes_after
     if not is_node:
-        own, other, totals = other, own, history.hyperedges_after
-    event = int(events_adding(totals, np.array([index]))[0])
+        own, other = other, own
+    event = int(events_adding(history.totals(kind), np.array([index]))[0])
     # Nothing before its birth concerns it, and that may be nearly all of a long run.
     first_row = history.incidences_after[event - 1] if event else 0
     rows = first_row + np.flatnonzero(own[first_row:] == index)

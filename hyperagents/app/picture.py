@@ -9,7 +9,7 @@ import numpy as np
 import traitlets
 
 from hyperagents.analysis.layout import Layout
-from hyperagents.app import colours, scene, words
+from hyperagents.app import colours, scene
 from hyperagents.app.agent_values import Colour, agent_colouring, own_state
 from hyperagents.app.assets import packed, static
 from hyperagents.app.census import Census, share_a_start
@@ -17,7 +17,7 @@ from hyperagents.app.inspector import inspect
 from hyperagents.app.narration import Beat
 from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, NODES
-from hyperagents.core.parameters import choose
+from hyperagents.core.parameters import choose, counted
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules.chances import chances, rule_of
 
@@ -195,7 +195,7 @@ def _is_same_moment(one: History, other: History) -> bool:
 
 def _status(history: History) -> str:
     counts = (
-        words.counted(history.n_nodes, "node"),
-        words.counted(history.n_hyperedges, "hyperedge"),
+        counted(history.n_nodes, "node"),
+        counted(history.n_hyperedges, "hyperedge"),
     )
     return f"event {history.n_events:,} · {' · '.join(counts)}"

@@ -13,6 +13,7 @@ from hyperagents.app.lessons import open_scenario
 from hyperagents.app.setup import Lesson, Recording, Setup, Side, View
 from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
+from hyperagents.core.parameters import counted
 
 MOST_UPLOAD_BYTES = 15_000_000  # the server takes WebSocket messages of up to 16 MiB
 _MOST_UNPACKED_GB = 0.1
@@ -55,7 +56,7 @@ def beside_its_fit(history: History, name: str, notes: list[str] | None = None) 
         history.metadata.get("dated")
     )
     text = [
-        f"{words.counted(history.n_events, 'event')}, replayed on the left.{since}",
+        f"{counted(history.n_events, 'event')}, replayed on the left.{since}",
         *(notes or []),
     ]
     fitted: tuple[Side, ...] = ()

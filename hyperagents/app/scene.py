@@ -11,6 +11,7 @@ from hyperagents.app.assets import packed
 from hyperagents.app.narration import Focus
 from hyperagents.core.history import History
 from hyperagents.core.log import NODES
+from hyperagents.core.parameters import counted
 from hyperagents.core.tables import Integers
 
 SHAPES = ("auto", "outlines", "hubs")
@@ -52,7 +53,7 @@ def too_large_note(part: History) -> str:
     if not part.n_nodes:
         return "Too large to draw, from its first nodes on."
     return (
-        f"Too large to draw. These are the first {words.counted(part.n_nodes, 'node')}, "
+        f"Too large to draw. These are the first {counted(part.n_nodes, 'node')}, "
         f"as they stood at event {part.n_events:,}."
     )
 
@@ -82,7 +83,7 @@ def structure(
     if not outlines and (far := np.count_nonzero(~skeleton.is_near[shown])) > MOST_FAR_SPOKES:
         notes.append(f"Of {far:,} long lines the newest {MOST_FAR_SPOKES} are drawn.")
     if empty := int(np.count_nonzero(sizes == 0)) * (rows == len(history.node_of)):
-        notes.append(f"{words.counted(empty, 'empty hyperedge')} can't be seen.")
+        notes.append(f"{counted(empty, 'empty hyperedge')} can't be seen.")
     is_named = len(skeleton.nodes) <= _NAMED_NODES
     names = words.names(history, NODES, skeleton.nodes) if is_named else []
     return {

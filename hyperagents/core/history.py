@@ -133,9 +133,13 @@ class History:
             end = float(self.event_times[last])
         return replace(self, event_times=self.event_times[: last + 1], end=end)
 
+    def totals(self, kind: int) -> Ids:
+        """By event, how many NODES, HYPEREDGES or INCIDENCES had been added by then."""
+        return getattr(self, _BY_EVENT[kind])
+
     def alive(self, kind: int) -> Integers:
         """The numbers of the living NODES or HYPEREDGES, or the rows of the living INCIDENCES."""
-        return np.flatnonzero(self.endings.is_alive(kind, self._totals(kind)[-1]))
+        return np.flatnonzero(self.endings.is_alive(kind, self.totals(kind)[-1]))
 
     def living(self) -> "History":
         """The history of those alive at the end, as if the others had never been.
@@ -156,7 +160,7 @@ class History:
         """A row an event, event 0 included: its time, and the numbers alive just after it."""
         kinds = {"nodes": NODES, "hyperedges": HYPEREDGES, "incidences": INCIDENCES}
         counts = {
-            name: self._totals(kind) - self.endings.counts_by_event(kind, self.event_times)
+            name: self.totals(kind) - self.endings.counts_by_event(kind, self.event_times)
             for name, kind in kinds.items()
         }
         events = np.arange(self.n_events + 1)
@@ -223,9 +227,6 @@ class History:
             f"{self.n_hyperedges:,} hyperedges, {self.n_incidences:,} incidences>"
         )
 
-    def _totals(self, kind: int) -> Ids:
-        return getattr(self, _BY_EVENT[kind])
-
     @cached_property
     def _ended(self) -> list[int]:
         return [int(np.count_nonzero(self.endings.kind == kind)) for kind in range(4)]
@@ -235,12 +236,12 @@ class History:
         nodes, hyperedges, rows = (self.alive(kind) for kind in (NODES, HYPEREDGES, INCIDENCES))
 
         def renumbered(numbers: Ids, kept: Integers, kind: int) -> Ids:
-            places = np.zeros(self._totals(kind)[-1], np.int32)
+            places = np.zeros(self.totals(kind)[-1], np.int32)
             places[kept] = np.arange(len(kept))
             return places[numbers]
 
         def totals(kept: Integers, kind: int) -> Ids:
-            births = events_adding(self._totals(kind), kept)
+            births = events_adding(self.totals(kind), kept)
             return np.bincount(births, minlength=self.n_events + 1).cumsum(dtype=np.int32)
 
         return replace(
@@ -258,14 +259,14 @@ class History:
     def _table(
         self, kind: int, name: str, ids: Labels | None, count_name: str, living_counts: Integers
     ) -> pd.DataFrame:
-        numbers = np.arange(self._totals(kind)[-1])
+        numbers = np.arange(self.totals(kind)[-1])
         counts = np.zeros_like(numbers)
         counts[self.alive(kind)] = living_counts
         dates = self._dated(kind, "born", "retired")
         return pd.DataFrame({name: _named(numbers, ids), **dates, count_name: counts}, copy=False)
 
     def _dated(self, kind: int, start_column: str, end_column: str) -> dict[str, Any]:
-        events = events_of(self._totals(kind))
+        events = events_of(self.totals(kind))
         columns = {"event": events, start_column: self.event_times[events]}
         if self.endings:
             columns[end_column] = self.endings.times_by_item(kind, len(events))

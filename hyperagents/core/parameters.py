@@ -180,5 +180,9 @@ def show(value: Any) -> str:
     return shortener.repr(value.item() if isinstance(value, np.generic) else value)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _plain(number: float) -> str:
     return f"{int(number):,}" if number == int(number) else f"{number:g}"

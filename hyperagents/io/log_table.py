@@ -149,7 +149,7 @@ def _listed(history: History, kind: int, incidences: Rows) -> tuple[Integers, In
 
     These are all of an event's births, if one has retired or the incidences hide their order.
     """
-    born = events_of(history.nodes_after if kind == NODES else history.hyperedges_after)
+    born = events_of(history.totals(kind))
     first = first_positions(incidences.node if kind == NODES else incidences.hyperedge, len(born))
     is_untold = np.r_[incidences.event, -1][first] != born
     is_untold |= ~history.endings.is_alive(kind, len(born))

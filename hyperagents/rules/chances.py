@@ -42,8 +42,6 @@ def chances(rule: Rule | None, history: History, kind: int) -> Floats | None:
 def _shares(history: History, kind: int, alpha: float, offset: float, ageing: float) -> Floats:
     living = history.living()
     counts = living.degrees() if kind == NODES else living.sizes()
-    born = living.event_times[
-        events_of(living.nodes_after if kind == NODES else living.hyperedges_after)
-    ]
+    born = living.event_times[events_of(living.totals(kind))]
     log_weights = xlogy(alpha, counts + offset) - ageing * (born.max(initial=-np.inf) - born)
     return softmax(log_weights) if np.isfinite(log_weights).any() else np.zeros(len(counts))

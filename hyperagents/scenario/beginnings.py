@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator
 from hyperagents.analysis import plots
 from hyperagents.arrivals import Steps
 from hyperagents.core.history import History
-from hyperagents.scenario.drawing import Drawing, counted, grid, literal
+from hyperagents.core.parameters import counted
+from hyperagents.scenario.drawing import Drawing, grid, literal
 from hyperagents.scenario.figures import Panel, merged
 from hyperagents.scenario.scenario import Scenario
 

@@ -79,7 +79,3 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
     ([0, 4, 8], ['a', 'b'])
     """
     return [items[int(n)] for n in np.linspace(0, len(items) - 1, min(most, len(items))).round()]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,9 +11,10 @@ import tomli_w
 
 from hyperagents.analysis.report import Report
 from hyperagents.core.files import replacing
+from hyperagents.core.parameters import counted
 from hyperagents.scenario import figures, trends
 from hyperagents.scenario.beginnings import draw_beginnings
-from hyperagents.scenario.drawing import Drawing, counted, settle
+from hyperagents.scenario.drawing import Drawing, settle
 from hyperagents.scenario.exponents import compare_exponents, draw_exponents
 from hyperagents.scenario.figures import Panel
 from hyperagents.scenario.folder import record_of

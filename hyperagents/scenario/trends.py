@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from hyperagents.core.parameters import counted
 from hyperagents.scenario.drawing import (
     BAND,
     BAND_TEXT,
     STYLES,
     Drawing,
-    counted,
     grid,
     literal,
     spread,

@@ -24,11 +24,7 @@ class _Birth(msgspec.Struct, gc=False):
 
 def hif_bytes(history: History) -> bytes:
     """Nodes and edges have `event` and `time`, as has an incidence younger than its edge."""
-    born = {
-        NODES: events_of(history.nodes_after),
-        HYPEREDGES: events_of(history.hyperedges_after),
-        INCIDENCES: events_of(history.incidences_after),
-    }
+    born = {kind: events_of(history.totals(kind)) for kind in (NODES, HYPEREDGES, INCIDENCES)}
     node_ids = _id_objects(history.node_ids, len(born[NODES]))
     edge_ids = _id_objects(history.hyperedge_ids, len(born[HYPEREDGES]))
     times = written_times(history.event_times, history).tolist()
