@@ -8,8 +8,8 @@ import numpy as np
 from timing import describe_machine, seconds
 
 import hyperagents as ha
-from hyperagents.inference.ba_kernel import LinksLikelihood
-from hyperagents.inference.likelihood import Values
+from hyperagents.inference.likelihoods.ba_kernel import LinksLikelihood
+from hyperagents.inference.likelihoods.base import Values
 
 HAWKES = ha.Hawkes(mu=0.5, K=0.25, beta=0.5)
 

@@ -20,7 +20,7 @@ from timing import describe_machine, seconds
 
 import hyperagents as ha
 from hyperagents.rules.roh_goh import MODELS
-from hyperagents.scenario.measuring import MEASURES
+from hyperagents.scenario.execution.measuring import MEASURES
 
 CORES = loky.cpu_count()
 EVENTS, REPLICATES = 10**5, 20

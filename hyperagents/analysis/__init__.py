@@ -1,1 +1,1 @@
-"""Distributions, theory, snapshots and plots of a History."""
+"""Distributions, measures, theory and snapshots of a History."""

@@ -8,10 +8,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from hyperagents.core.compiling.jit import compiled, jitable
+from hyperagents.core.compiling.prefetch import prefetch
 from hyperagents.core.history import History
-from hyperagents.core.jit import compiled, jitable
 from hyperagents.core.log import NODES
-from hyperagents.core.prefetch import prefetch
 from hyperagents.core.tables import Floats, Ids, Integers
 
 Vertices = NDArray[np.uint32]  # nodes and hyperedges together may outnumber an int32

@@ -1,10 +1,10 @@
 """The live page, and its picture and charts for Jupyter and for Mesa's `SolaraViz`."""
 
-from hyperagents.app.charts import Charts
-from hyperagents.app.mesa_views import make_charts_component, make_picture_component
-from hyperagents.app.page import Page
-from hyperagents.app.picture import Picture
-from hyperagents.app.privacy import keep_solara_offline
+from hyperagents.app.panels.page import Page
+from hyperagents.app.server.security import keep_solara_offline
+from hyperagents.app.widgets.charts import Charts
+from hyperagents.app.widgets.mesa_views import make_charts_component, make_picture_component
+from hyperagents.app.widgets.picture import Picture
 
 __all__ = [
     "Charts",

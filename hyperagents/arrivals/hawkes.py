@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.arrivals.process import Arrivals
-from hyperagents.core.jit import compiled
+from hyperagents.arrivals.base import Arrivals
+from hyperagents.core.compiling.jit import compiled
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Floats
 

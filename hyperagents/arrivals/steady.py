@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.arrivals.process import Arrivals
+from hyperagents.arrivals.base import Arrivals
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Floats
 

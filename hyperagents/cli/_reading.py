@@ -45,7 +45,7 @@ def add_read_options(parser: argparse.ArgumentParser, **about_file: Any) -> None
 
 def read_from(options: argparse.Namespace) -> "History":
     """Read the file, and print what was set aside."""
-    from hyperagents.io import ReadWarning, read
+    from hyperagents.io.read import ReadWarning, read
 
     given = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
     with warnings.catch_warnings(record=True, action="always", category=ReadWarning) as notes:

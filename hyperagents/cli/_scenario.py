@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hyperagents.scenario.scenario import Scenario
+    from hyperagents.scenario.spec.scenario import Scenario
 
 
 def add_scenario_options(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +21,8 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_scenario(name: str, options: argparse.Namespace) -> "Scenario":
-    from hyperagents.scenario.reading import read_value
-    from hyperagents.scenario.scenario import Scenario
+    from hyperagents.scenario.spec.scenario import Scenario
+    from hyperagents.scenario.spec.scenario_file import read_value
 
     changes = {key: read_value(text) for key, text in map(_split, options.set)}
     for key, text in map(_split, getattr(options, "sweep", ())):

@@ -8,7 +8,7 @@ from hyperagents.cli._scenario import add_scenario_options, load_scenario
 
 if TYPE_CHECKING:
     from hyperagents.core.history import History
-    from hyperagents.scenario.point import Point
+    from hyperagents.scenario.spec.point import Point
 
 
 def add_to(commands: Any) -> None:
@@ -24,9 +24,9 @@ def add_to(commands: Any) -> None:
 
 
 def animate(options: argparse.Namespace) -> None:
-    from hyperagents.analysis import animation
     from hyperagents.core.parameters import Parameter
-    from hyperagents.io import read
+    from hyperagents.drawing import animation
+    from hyperagents.io.read import read
 
     events, source = Parameter(whole=True).check("--events", options.events), Path(options.source)
     if source.is_file() and source.suffix.lower() != ".toml" and source.name != "record.json":
@@ -43,7 +43,7 @@ def animate(options: argparse.Namespace) -> None:
 
 def _beginning(point: "Point", seed: int, events: int) -> "History":
     """Ever longer trials, so that a run is refused soon after it has outgrown a film."""
-    from hyperagents.analysis.animation import check_size
+    from hyperagents.drawing.animation import check_size
 
     trial = 100
     while True:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from hyperagents.cli._reading import add_read_options, read_from
 
 if TYPE_CHECKING:
-    from hyperagents.app.setup import Setup
+    from hyperagents.app.state.setup import Setup
 
 
 def add_to(commands: Any) -> None:
@@ -23,7 +23,7 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from hyperagents.app.server import serve
+    from hyperagents.app.server.serve import serve
     from hyperagents.core.parameters import Parameter
 
     port = Parameter(default=None, maximum=65_535, whole=True).check("--port", options.port)
@@ -31,11 +31,11 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _opening(options: argparse.Namespace) -> "Setup":
-    from hyperagents.app.lessons import open_scenario, shipped_lessons
-    from hyperagents.app.recording import beside_its_fit
-    from hyperagents.app.setup import Setup
+    from hyperagents.app.state.lessons import open_scenario, shipped_lessons
+    from hyperagents.app.state.open_data import beside_its_fit
+    from hyperagents.app.state.setup import Setup
     from hyperagents.core.parameters import show, suggest
-    from hyperagents.scenario.shipped import shipped_scenarios
+    from hyperagents.scenario.spec.shipped import shipped_scenarios
 
     if options.file is None:
         return Setup()

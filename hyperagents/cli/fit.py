@@ -37,9 +37,9 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from hyperagents.inference.checks import REPLICATES
-    from hyperagents.inference.fitting import fit
-    from hyperagents.inference.outputs import FILES, check_unused
+    from hyperagents.inference.fit import fit
+    from hyperagents.inference.report.checks import REPLICATES
+    from hyperagents.inference.report.files import FILES, check_unused
 
     name = _printable(Path(options.file).absolute().name)
     out = options.out or _new_folder(name, options.overwrite)
@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _natural_rule(history: "History") -> str | None:
-    from hyperagents.inference.patterns import rules_for
+    from hyperagents.inference.data.patterns import rules_for
 
     rules = rules_for(history)
     if len(rules) > 1:

@@ -51,7 +51,7 @@ def _contents(history: "History") -> Iterator[tuple[str, str]]:
     import numpy as np
 
     from hyperagents.core.log import NODES
-    from hyperagents.io.times import written_times
+    from hyperagents.io.cells.times import written_times
 
     times = history.times
     if len(times):

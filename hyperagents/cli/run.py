@@ -44,7 +44,7 @@ def add_to(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _spare_collections()
-    from hyperagents.scenario.runner import FailedRunsError, run_scenario
+    from hyperagents.scenario.run_sweep import FailedRunsError, run_scenario
 
     scenario = load_scenario(options.scenario, options)
     if not scenario.code.digests:  # a user's open files need the last collection, to be flushed

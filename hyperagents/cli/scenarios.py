@@ -16,7 +16,7 @@ def add_to(commands: Any) -> None:
 
 def scenarios(options: argparse.Namespace) -> None:
     from hyperagents.core.parameters import choose
-    from hyperagents.scenario.shipped import shipped_scenarios
+    from hyperagents.scenario.spec.shipped import shipped_scenarios
 
     shipped = shipped_scenarios()
     if options.copy is None:

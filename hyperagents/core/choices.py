@@ -5,7 +5,7 @@ choice takes a uniform number from [0, 1), which is twenty times as fast as `rng
 compiled. The bias is below count / 2^53.
 """
 
-from hyperagents.core.jit import jitable
+from hyperagents.core.compiling.jit import jitable
 from hyperagents.core.log import Log, committed, old_incidences, owner_of
 
 

@@ -196,8 +196,8 @@ class History:
         )
 
     def save(self, path: str | PathLike[str], *, nodes: str | PathLike[str] | None = None) -> None:
-        """Write a HIF, Parquet or CSV file, as the suffix says. See `hyperagents.io.save`."""
-        from hyperagents.io.saving import save
+        """Write a HIF, Parquet or CSV file, as the suffix says. See `hyperagents.io.save.save`."""
+        from hyperagents.io.save import save
 
         save(self, path, nodes=nodes)
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hyperagents.core.compiling.jit import jitable
 from hyperagents.core.endings import Endings
-from hyperagents.core.jit import jitable
 from hyperagents.core.tables import Capacity, Floats, Ids, Integers, Lengths, no_ids, resized
 
 EVENTS, NODES, HYPEREDGES, INCIDENCES = range(4)

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import special
 
 from hyperagents.arrivals import Arrivals, Hawkes
+from hyperagents.core.dates import as_time, show_time
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, BudgetError
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.core.tables import Floats
-from hyperagents.inference.dates import as_time, show_time
-from hyperagents.inference.observation import Moment, Observation, history_of_times
+from hyperagents.inference.data.observation import Moment, Observation, history_of_times
 from hyperagents.rules import Rule
 
 

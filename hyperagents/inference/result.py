@@ -11,13 +11,14 @@ import pandas as pd
 from hyperagents.arrivals import ARRIVALS, Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.streams import Seed
-from hyperagents.inference import account, checks, settling
-from hyperagents.inference.branching import ratio_interval
+from hyperagents.inference.data.observation import Moment, Observation
 from hyperagents.inference.forecast import forecast
-from hyperagents.inference.hawkes import HawkesLikelihood
-from hyperagents.inference.intervals import Interval, floor_of, interval
-from hyperagents.inference.observation import Moment, Observation
-from hyperagents.inference.search import Peak
+from hyperagents.inference.likelihoods import short_windows
+from hyperagents.inference.likelihoods.branching_ratio import ratio_interval
+from hyperagents.inference.likelihoods.hawkes import HawkesLikelihood
+from hyperagents.inference.optimise.intervals import Interval, floor_of, interval
+from hyperagents.inference.optimise.search import Peak
+from hyperagents.inference.report import checks, summary
 from hyperagents.rules import RULES, Rule
 
 
@@ -124,7 +125,7 @@ class Fit:
     @property
     def notes(self) -> list[str]:
         """What a reader of the numbers must know: ties, boundaries, what the data can't tell."""
-        return list(account.notes(self))
+        return list(summary.notes(self))
 
     def table(self) -> pd.DataFrame:
         """A row a parameter: estimate, stderr, low, high, log_estimate, log_stderr and status."""
@@ -137,7 +138,7 @@ class Fit:
             "log_stderr": self.log_stderr,
         }
         index = pd.Index(list(self.params), name="parameter")
-        statuses = [account.status(self, name) for name in self.params]
+        statuses = [summary.status(self, name) for name in self.params]
         return pd.DataFrame(columns, index, dtype=float).assign(status=statuses)
 
     def check(self, replicates: int = checks.REPLICATES, *, rng: Seed = 0) -> checks.Checks:
@@ -159,13 +160,13 @@ class Fit:
         overwrite: bool = False,
     ) -> None:
         """Write report.html, fit.json and scenario.toml. The checks default to `self.check()`."""
-        from hyperagents.inference import outputs  # Matplotlib is slow to import
+        from hyperagents.inference.report import files  # Matplotlib is slow to import
 
-        outputs.check_unused(Path(folder), outputs.FILES, overwrite)
-        outputs.save(self, checks or self.check(), Path(folder), title)
+        files.check_unused(Path(folder), files.FILES, overwrite)
+        files.save(self, checks or self.check(), Path(folder), title)
 
     def __repr__(self) -> str:
-        return account.summary(self)
+        return summary.summary(self)
 
     @property
     def _hawkes(self) -> HawkesLikelihood | None:
@@ -177,7 +178,7 @@ class Fit:
         """The factor on the test behind the arrivals' intervals: above 1 in too short a window."""
         if self._hawkes is None or not self.params["K"]:
             return 1.0
-        return settling.inflation(self.params, self.observed.duration)
+        return short_windows.inflation(self.params, self.observed.duration)
 
     def _may_lack_excitation(self) -> bool:
         """Whether K and beta are both fitted, and K = 0 lies within K's interval."""

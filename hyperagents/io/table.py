@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyperagents.core.parameters import show
-from hyperagents.io.column import TEXT, Column, to_arrow
+from hyperagents.io.cells.column import TEXT, Column, to_arrow
 
 _MOST_LISTED = 30
 

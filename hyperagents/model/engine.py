@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from hyperagents.arrivals.process import Arrivals, next_block
+from hyperagents.arrivals.base import Arrivals, next_block
 from hyperagents.core import streams
+from hyperagents.core.compiling.interrupts import interrupts_held
 from hyperagents.core.history import History
-from hyperagents.core.interrupts import interrupts_held
+from hyperagents.core.indexes.weights import fitness_of, set_fitness
 from hyperagents.core.limits import MOST_ROWS, Budget, BudgetError
 from hyperagents.core.log import ENDINGS, EVENTS, NODES, Log, latest_change, log_lengths, new_log
 from hyperagents.core.tables import Capacity, Lengths, bytes_for, resized
-from hyperagents.core.weights import fitness_of, set_fitness
-from hyperagents.model.memory import before_allocating
+from hyperagents.model.garbage_collection import before_allocating
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
 from hyperagents.rules.mechanism import has_room

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.random import Generator
 
 from hyperagents.core import log
-from hyperagents.core.interrupts import interrupts_held
-from hyperagents.core.living import choose_living, is_member
+from hyperagents.core.compiling.interrupts import interrupts_held
+from hyperagents.core.indexes.living import choose_living, is_member
+from hyperagents.core.indexes.weights import NOTHING, fitness_bound
 from hyperagents.core.parameters import show
-from hyperagents.core.weights import NOTHING, fitness_bound
-from hyperagents.model.agents import HyperedgeAgent, HypergraphAgent, NodeAgent
-from hyperagents.model.roster import Roster
+from hyperagents.model.agents.classes import HyperedgeAgent, HypergraphAgent, NodeAgent
+from hyperagents.model.agents.roster import Roster
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel

@@ -12,14 +12,14 @@ from hyperagents.core.limits import Budget, Stop
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES, alive
 from hyperagents.core.parameters import Parameter, choose, from_kind, show
 from hyperagents.core.streams import Seed, as_seed
-from hyperagents.model.agents import HyperedgeAgent, NodeAgent
+from hyperagents.model.agents.classes import HyperedgeAgent, NodeAgent
+from hyperagents.model.agents.population import Population
+from hyperagents.model.default_collector import StepTotals
 from hyperagents.model.engine import Engine
-from hyperagents.model.memory import sparing_the_collector
+from hyperagents.model.garbage_collection import sparing_the_collector
 from hyperagents.model.mesa_bridge import LazyModel
-from hyperagents.model.population import Population
 from hyperagents.model.scheduler import Scheduler
 from hyperagents.model.start import Continuation, SignedStop, Start, as_history
-from hyperagents.model.totals import StepTotals
 from hyperagents.rules import RULES, Rule
 from hyperagents.version import __version__
 

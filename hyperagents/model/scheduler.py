@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from hyperagents.core.interrupts import interrupts_held
+from hyperagents.core.compiling.interrupts import interrupts_held
 from hyperagents.core.limits import Stop
 from hyperagents.model.event import apply_steps
 

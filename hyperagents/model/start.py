@@ -10,7 +10,7 @@ from hyperagents.core.history import History, Labels
 from hyperagents.core.limits import Stop
 from hyperagents.core.log import Log, ending_log, new_log
 from hyperagents.core.parameters import LARGEST, parameter, show
-from hyperagents.model.ids import GrowingIds
+from hyperagents.model.new_ids import GrowingIds
 from hyperagents.rules import Rule
 
 Start: TypeAlias = History | Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]]

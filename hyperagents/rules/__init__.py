@@ -1,9 +1,9 @@
 """What an event does to the hypergraph."""
 
 from hyperagents.rules.ba_kernel import BAKernel, BipartiteBAKernel
+from hyperagents.rules.base import Rule
 from hyperagents.rules.custom import CustomRule
 from hyperagents.rules.roh_goh import MODELS, RohGoh
-from hyperagents.rules.rule import Rule
 from hyperagents.rules.teams import Teams
 
 RULES: dict[str, type[Rule]] = {

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.jit import jitable, poisson
+from hyperagents.core.compiling.jit import jitable, poisson
+from hyperagents.core.indexes.weights import Weights, new_weights, update_weights
 from hyperagents.core.log import (
     NODES,
     Log,
@@ -20,10 +21,9 @@ from hyperagents.core.log import (
 )
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Ids
-from hyperagents.core.weights import Weights, new_weights, update_weights
-from hyperagents.rules.coins import MOST_DRAWN, draw_nodes
+from hyperagents.rules.base import Rule
+from hyperagents.rules.independent_draws import MOST_DRAWN, draw_nodes
 from hyperagents.rules.mechanism import Mechanism
-from hyperagents.rules.rule import Rule
 
 
 def beta_edges_parameter() -> Any:

@@ -6,12 +6,12 @@ from typing import Any
 
 from numpy.random import Generator
 
+from hyperagents.core.indexes.weights import Weights
 from hyperagents.core.parameters import check_keys, show
 from hyperagents.core.tables import Capacity, Lengths
-from hyperagents.core.weights import Weights
+from hyperagents.rules.base import Rule
 from hyperagents.rules.mechanism import Mechanism
 from hyperagents.rules.roh_goh import RohGoh
-from hyperagents.rules.rule import Rule
 
 Step = Callable[..., None]
 _BARE = RohGoh("M_RR")

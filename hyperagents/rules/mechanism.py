@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from hyperagents.core.jit import binder, jitable, named
+from hyperagents.core.compiling.jit import binder, jitable, named
 from hyperagents.core.log import EVENTS, HYPEREDGES, INCIDENCES, NODES, Log, commit
 from hyperagents.core.tables import Capacity
 

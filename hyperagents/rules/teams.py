@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.jit import jitable, poisson
+from hyperagents.core.compiling.jit import jitable, poisson
+from hyperagents.core.indexes.weights import (
+    Weights,
+    choose_by_weight,
+    has_weight,
+    new_weights,
+    update_weights,
+)
 from hyperagents.core.log import (
     INCIDENCES,
     NODES,
@@ -20,16 +27,9 @@ from hyperagents.core.log import (
 )
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Capacity, Ids, Integers, Lengths, no_ids
-from hyperagents.core.weights import (
-    Weights,
-    choose_by_weight,
-    has_weight,
-    new_weights,
-    update_weights,
-)
 from hyperagents.rules.ba_kernel import beta_edges_parameter, most_of_poisson
+from hyperagents.rules.base import Rule
 from hyperagents.rules.mechanism import Mechanism
-from hyperagents.rules.rule import Rule
 
 _NEW_NODES, _INVITATIONS = range(2)
 

@@ -10,12 +10,13 @@ import pandas as pd
 import pytest
 
 import hyperagents as ha
-from hyperagents.app import Picture, downloads, keep_solara_offline
-from hyperagents.app.centralities import analyse
-from hyperagents.app.player import Player
-from hyperagents.app.recording import MOST_UPLOAD_BYTES, beside_its_fit, open_upload
-from hyperagents.app.setup import Setup
-from hyperagents.app.stage import Stage
+from hyperagents.app import Picture, keep_solara_offline
+from hyperagents.app.panels import downloads
+from hyperagents.app.panels.centralities import analyse
+from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES, beside_its_fit, open_upload
+from hyperagents.app.state.player import Player
+from hyperagents.app.state.setup import Setup
+from hyperagents.app.state.stage import Stage
 
 
 def one_group(size, name="all"):

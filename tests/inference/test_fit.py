@@ -237,7 +237,7 @@ def test_teams_without_old_members_determine_no_weights():
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr("hyperagents.inference.search._MOST_STEPS", 1)
+    monkeypatch.setattr("hyperagents.inference.optimise.search._MOST_STEPS", 1)
     fit = ha.fit(grown(RULES[2], HAWKES, 300), "teams")
     assert not fit.converged
     assert "did not converge" in fit.notes[0]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.data_files import read_text, story
 
 import hyperagents as ha
-from hyperagents.io import write_csv
+from hyperagents.io.formats.safe_csv import write_csv
 
 WHOLE = ("run.hif.json", "run.json.gz", "run.parquet")
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "'=1"]

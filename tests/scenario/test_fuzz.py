@@ -9,7 +9,7 @@ import pytest
 import tomli_w
 
 import hyperagents as ha
-from hyperagents.scenario.shipped import shipped_scenarios
+from hyperagents.scenario.spec.shipped import shipped_scenarios
 
 FULL = {
     "title": "All keys",

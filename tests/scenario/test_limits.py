@@ -38,7 +38,8 @@ def test_input_past_the_limits_is_refused(tmp_path):
         "ha.Scenario.load('large.json')": "50,000,000 bytes",
         "ring = []; ring += [ring] * 99; ha.Scenario({'title': ring})": "nested too deeply",
         "import numpy; ha.Scenario({'sweep': {'stop.until': numpy.zeros(10**7)}})": "000 runs",
-        "from hyperagents.scenario.reading import read_value; read_value('[' * 10**5)": "deeply",
+        "from hyperagents.scenario.spec.scenario_file import read_value; "
+        "read_value('[' * 10**5)": "deeply",
     }
     messages = refusals(*expected, cwd=tmp_path)
     for message, part in zip(messages, expected.values(), strict=True):

@@ -7,23 +7,23 @@ import numpy as np
 from numpy.random import Generator
 
 from hyperagents.analysis.theory import LimitLaw
-from hyperagents.core.chains import chain_lengths, new_chains
-from hyperagents.core.living import living_lengths, new_living
-from hyperagents.core.log import HYPEREDGES, NODES
-from hyperagents.core.parameters import parameter
-from hyperagents.core.tables import Capacity, Lengths
-from hyperagents.core.weights import (
+from hyperagents.core.indexes.chains import chain_lengths, new_chains
+from hyperagents.core.indexes.living import living_lengths, new_living
+from hyperagents.core.indexes.weights import (
     FITNESS_DISTRIBUTIONS,
     NOTHING,
     Weights,
     new_weights,
     weight_lengths,
 )
+from hyperagents.core.log import HYPEREDGES, NODES
+from hyperagents.core.parameters import parameter
+from hyperagents.core.tables import Capacity, Lengths
+from hyperagents.rules.base import Rule
 from hyperagents.rules.mechanism import Mechanism
-from hyperagents.rules.roh_goh.lookahead import AHEAD
+from hyperagents.rules.roh_goh.prefetching import AHEAD
 from hyperagents.rules.roh_goh.state import Extras, Options, State
 from hyperagents.rules.roh_goh.steps import MECHANISM
-from hyperagents.rules.rule import Rule
 
 MODELS = ("M_RR", "M_RP", "M_PR", "M_PP", "C_RR", "C_RP", "C_PR", "C_PP")
 

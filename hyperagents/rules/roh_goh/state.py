@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from hyperagents.core.chains import Chains
 from hyperagents.core.choices import choose_old
-from hyperagents.core.jit import jitable
-from hyperagents.core.living import Living, choose_living, length_of, row_at, update_living
-from hyperagents.core.log import NODES, Log
-from hyperagents.core.tables import Floats, Integers
-from hyperagents.core.weights import (
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.indexes.chains import Chains
+from hyperagents.core.indexes.living import Living, choose_living, length_of, row_at, update_living
+from hyperagents.core.indexes.weights import (
     NOTHING,
     Weights,
     choose_by_weight,
     update_weights,
     weight_bound,
 )
+from hyperagents.core.log import NODES, Log
+from hyperagents.core.tables import Floats, Integers
 
 CHOSEN_NODE, HAS_SKIPPED, PLANNED_FOR = range(3)
 

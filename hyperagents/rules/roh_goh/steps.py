@@ -2,9 +2,10 @@
 
 from numpy.random import Generator
 
-from hyperagents.core.chains import Chains, gather, index_rows
-from hyperagents.core.jit import jitable
-from hyperagents.core.living import length_of, row_at
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.indexes.chains import Chains, gather, index_rows
+from hyperagents.core.indexes.living import length_of, row_at
+from hyperagents.core.indexes.weights import NOTHING
 from hyperagents.core.log import (
     HYPEREDGES,
     INCIDENCES,
@@ -17,11 +18,10 @@ from hyperagents.core.log import (
     newcomer,
     old_incidences,
 )
-from hyperagents.core.weights import NOTHING
 from hyperagents.rules.mechanism import Mechanism
-from hyperagents.rules.roh_goh.lifetimes import retire_until
-from hyperagents.rules.roh_goh.local_events import apply_local_events
-from hyperagents.rules.roh_goh.lookahead import look_ahead, uniform_for
+from hyperagents.rules.roh_goh.options.lifetimes import retire_until
+from hyperagents.rules.roh_goh.options.local_events import apply_local_events
+from hyperagents.rules.roh_goh.prefetching import look_ahead, uniform_for
 from hyperagents.rules.roh_goh.state import (
     CHOSEN_NODE,
     HAS_SKIPPED,

@@ -1,0 +1,197 @@
+"""The lesson and the settings. The controls derive from each parameter's definition."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import solara
+
+from hyperagents.app import words
+from hyperagents.app.panels.controls import (
+    Button,
+    field,
+    number_box,
+    select,
+    slider,
+    tag,
+    use_watched,
+)
+from hyperagents.app.state.setup import Lesson, Recording, Side, parsed, spelt
+from hyperagents.app.state.stage import Stage
+from hyperagents.app.widgets.colours import SIDE_COLOURS
+from hyperagents.arrivals import ARRIVALS, Arrivals, Hawkes
+from hyperagents.core.parameters import Parameter, from_kind
+from hyperagents.core.streams import SEED, as_seed
+from hyperagents.rules import RULES, RohGoh
+
+# The stops of a slider, as far as the parameter allows them
+_TWENTIETHS = [n / 20 for n in range(1, 21)]
+_STOPS = (0, 0.001, 0.003, 0.01, 0.02, *_TWENTIETHS, 1.1, 1.25, 1.5, 2, 3, 5, 10)
+_DURATIONS = (1, 2, 5, 10, 20, 40, 100, 200, 500, 1000, 10_000)
+_MOST_PARAGRAPHS = 30  # each is a widget, so any further ones run together
+_HINT = (
+    "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
+    "drag a node to pin it, and scroll to zoom."
+)
+_FIRST_VALUES = {"hawkes": Hawkes(mu=0.2, K=0.8, beta=1).to_table()}
+
+
+@solara.component
+def Sidebar(stage: Stage) -> Any:
+    setup = use_watched(stage, lambda: stage.setup)
+    sides = [_side(stage, number) for number in range(len(setup.sides))]
+    set_seed = stage.action(lambda text: stage.change(seed=SEED.check("seed", parsed(text))))
+    new_seed = stage.action(lambda: stage.change(seed=as_seed(None) % 10_000))
+    seed = field("Seed", number_box("Seed", str(setup.seed), set_seed), Button("New", new_seed))
+    if len(sides) == 1:
+        other = Button(
+            "Compare side by side",
+            stage.action(lambda: stage.change(sides=_with_rival(setup.sides[0]))),
+        )
+    else:
+        other = Button(
+            "Show the left one alone", stage.action(lambda: stage.change(sides=setup.sides[:1]))
+        )
+    return tag(
+        "aside",
+        _lesson(setup.lesson) if setup.lesson else None,
+        *sides,
+        tag("div", seed, other, class_="ha-group"),
+        None if setup.lesson else tag("p", _HINT, class_="ha-hint"),
+        class_="ha-side",
+    )
+
+
+def _lesson(lesson: Lesson) -> Any:
+    return tag(
+        "section",
+        tag("h2", lesson.title),
+        *(
+            tag("p", paragraph)
+            for paragraph in lesson.text.split("\n\n", _MOST_PARAGRAPHS)
+            if paragraph
+        ),
+        lesson.question and tag("p", tag("b", "Question. "), lesson.question),
+        lesson.task and tag("p", tag("b", "Try. "), lesson.task),
+        class_="ha-lesson",
+    )
+
+
+def _side(stage: Stage, number: int) -> Any:
+    sides = stage.setup.sides
+    side, place = sides[number], ("Left ", "Right ")[number] if len(sides) > 1 else ""
+    if isinstance(side, Recording):
+        return None
+    lesson = stage.lessons.get(stage.setup.lesson.name) if stage.setup.lesson else None
+    in_lesson = {key for s in (lesson.sides if lesson else ()) for key in s.to_table()["rule"]}
+
+    def controls(section: str, kinds: Any) -> list[Any]:
+        settings = getattr(side, section)
+
+        def put(changed: Any) -> None:
+            changed = replace(side, **{section: changed})
+            stage.change(sides=(*sides[:number], changed, *sides[number + 1 :]))
+
+        def set_kind(kind: str) -> None:
+            kept = {k: v for k, v in settings.to_table().items() if k in kinds[kind].parameters()}
+            put(from_kind(kinds, _FIRST_VALUES.get(kind, {}) | kept | {"kind": kind}, section))
+
+        def setter(name: str) -> Callable[[Any], None]:
+            return stage.action(lambda value: put(replace(settings, **{name: value})))
+
+        label, names = section.capitalize(), {k: words.KIND_NAMES.get(k, k) for k in kinds}
+        rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
+        groups: dict[str, list[Any]] = {}
+        for name, definition in settings.parameters().items():
+            if name != "kind":
+                value = getattr(settings, name)
+                control = _parameter(place, name, definition, value, setter(name))
+                # An option stays folded away, unless a lesson is about it.
+                is_folded = definition.group and name not in in_lesson
+                (groups.setdefault(definition.group, []) if is_folded else rows).append(control)
+        if groups:
+            chosen = len(settings.to_table()) - 1
+            sections = (
+                tag("div", tag("h3", title), *group, class_="ha-group")
+                for title, group in groups.items()
+            )
+            summary = tag("summary", "Beyond the paper" + f" ({chosen} set)" * bool(chosen))
+            rows.append(tag("details", summary, *sections, class_="ha-fold"))
+        return rows
+
+    return tag(
+        "div",
+        place and tag("h3", place, style=f"color: {SIDE_COLOURS[number]}"),
+        *controls("rule", RULES),
+        isinstance(side.rule, RohGoh)
+        and side.rule.is_plain
+        and not stage.setup.lesson
+        and tag("div", _in_words(side.rule), class_="ha-hint"),
+        *controls("arrivals", ARRIVALS),
+        _branching(side.arrivals),
+        class_="ha-group",
+    )
+
+
+def _parameter(
+    place: str, name: str, definition: Parameter, value: Any, put: Callable[[Any], None]
+) -> Any:
+    hint = f"{name} is {definition.meaning}."
+    if definition.flag or definition.choices:
+        choices = {choice: choice for choice in definition.choices} or {
+            "True": "on",
+            "False": "off",
+        }
+        controls = [select(place + name, str(value), choices, lambda text: put(parsed(text)))]
+    else:
+        stops = _stops(definition, value)
+        shown = words.number(value).replace(",", "") if isinstance(value, float) else spelt(value)
+        controls = [
+            slider(
+                f"{place}{name} slider",
+                stops.index(value),
+                len(stops) - 1,
+                lambda at: put(stops[at]),
+            ),
+            number_box(place + name, shown, lambda text: put(parsed(text.replace(",", ".")))),
+        ]
+    return field(
+        name, *controls, hint=hint, class_="ha-option" if len(name) > 11 else "ha-parameter"
+    )
+
+
+def _stops(definition: Parameter, value: float | None) -> list[float | None]:
+    """A parameter that may be left unset has that as its first stop."""
+    is_duration = definition.default is None and definition.positive
+    stops = {s for s in (_DURATIONS if is_duration else _STOPS) if s <= definition.maximum}
+    stops = (stops - {0} if definition.positive else stops) | (
+        {value} if value is not None else set()
+    )
+    return [*[None] * (definition.default is None), *sorted(stops)]
+
+
+def _branching(arrivals: Arrivals) -> Any:
+    if not isinstance(arrivals, Hawkes):
+        return None
+    text = f"Branching ratio K/beta = {arrivals.branching_ratio:.3g}"
+    if arrivals.branching_ratio < 1:
+        return tag("div", text, class_="ha-hint")
+    warning = ". From 1 up each event sets off at least one more, so the rate grows without limit."
+    return tag("div", text + warning, class_="ha-warning", role="alert")
+
+
+def _in_words(rule: RohGoh) -> str:
+    node = "by degree" if rule.prefers_degree else "at random"
+    hyperedge = "by size" if rule.prefers_size else "at random"
+    verb = "copies" if rule.copies else "merges into"
+    return f"A newcomer pairs with a node chosen {node}, and {verb} a hyperedge chosen {hyperedge}."
+
+
+def _with_rival(side: Side | Recording) -> tuple[Side | Recording, Side]:
+    """Start a comparison with the other letter, where the rule has one."""
+    if isinstance(side, Recording):
+        return side, Side()
+    rule = side.rule
+    if isinstance(rule, RohGoh):
+        rule = replace(rule, kind=("M" if rule.kind[0] == "C" else "C") + rule.kind[1:])
+    return side, replace(side, rule=rule)

@@ -1,0 +1,1 @@
+"""What one browser tab holds, apart from its widgets."""

@@ -1,0 +1,219 @@
+"""Playing one or two runs on one clock. It knows nothing of widgets."""
+
+import math
+import weakref
+
+import numpy as np
+
+from hyperagents.app.state.setup import MOST_EVENTS, Setup, Side
+from hyperagents.app.widgets.narration import Beat, narrate
+from hyperagents.core.history import History
+from hyperagents.core.limits import Budget
+from hyperagents.model.growth_model import GrowthModel
+
+FAST_FORWARD = 1_000_000
+_BUDGET = Budget(memory_gb=1.5)
+_EVENTS_A_TICK = 125_000  # of a fast-forward: at most a tenth of a second
+_SECONDS_A_BEAT = 3.5
+
+
+class Run:
+    """A history that can be looked into."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+
+    @property
+    def mean_rate(self) -> float:
+        """Events a unit of time."""
+        return max(self.history.n_events, 1) / (self.history.end or 1)
+
+    def time_of(self, event: int) -> float:
+        """When an event happens. It is infinite for one that never does."""
+        if event > self.history.n_events:
+            self._grow(events=event - self.history.n_events)
+        return (
+            float(self.history.event_times[event]) if event <= self.history.n_events else math.inf
+        )
+
+    def reach(self, time: float, last_event: int) -> float:
+        """Grow up to a time or an event, and return the time of whichever comes first."""
+        if time == math.inf:
+            return self.time_of(last_event)
+        if time > self.history.end and last_event > self.history.n_events:
+            self._grow(events=last_event - self.history.n_events, until=time)
+        return min(time, self.time_of(last_event)) if last_event <= self.history.n_events else time
+
+    def events_by(self, time: float) -> int:
+        return int(np.searchsorted(self.history.times, time, side="right"))
+
+    def _grow(self, events: int, until: float | None = None) -> None:
+        """A recording has no more to give."""
+
+
+class Simulation(Run):
+    """A growth that is simulated as far as it is looked at."""
+
+    def __init__(self, side: Side, seed: int) -> None:
+        self._model = GrowthModel(side.rule, side.arrivals, rng=seed, budget=_BUDGET)
+        super().__init__(self._model.history)
+        weakref.finalize(self, self._model.discard)
+
+    @property
+    def mean_rate(self) -> float:
+        """An exploding process gets the rate of a nearly critical one."""
+        arrivals = self._model.arrivals
+        return float(arrivals.intensity(0.0)) / (1 - min(arrivals.branching_ratio, 0.9))
+
+    def _grow(self, events: int, until: float | None = None) -> None:
+        try:
+            self._model.grow(events, until=until)
+        finally:
+            self.history = self._model.history
+
+
+class Player:
+    """The clock of a page, and the ways to move it."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.runs = [
+            Simulation(side, setup.seed) if isinstance(side, Side) else Run(side.history)
+            for side in setup.sides
+        ]
+        self.speed, self._stop = setup.view.speed, setup.stop
+        self.clock = 0.0
+        self.furthest = 0  # the latest event of the first run that has been shown
+        self.is_playing = False
+        self._rushing_to, self._leaders = 0, 0
+        self._beats: list[list[Beat]] = []
+        self._beat = 0
+        self._beat_due = math.inf  # seconds until an explanation goes on by itself
+
+    @property
+    def moments(self) -> list[History]:
+        return [run.history.at(time=self.clock) for run in self.runs]
+
+    @property
+    def event(self) -> int:
+        """The latest event of the first run."""
+        return self.runs[0].events_by(self.clock)
+
+    @property
+    def destination(self) -> int:
+        """The event that a fast-forward is heading for, or else the present one."""
+        return self._rushing_to or self.event
+
+    @property
+    def beats(self) -> list[Beat | None]:
+        """What each run's explanation says now."""
+        stories = self._beats or [[] for _ in self.runs]
+        return [story[min(self._beat, len(story) - 1)] if story else None for story in stories]
+
+    @property
+    def is_moving(self) -> bool:
+        return self.is_playing or bool(self._rushing_to)
+
+    @property
+    def needs_ticks(self) -> bool:
+        return self.is_moving or self._beat_due < math.inf
+
+    def play(self) -> None:
+        self.pause()
+        if self._leading_event >= MOST_EVENTS:
+            raise ValueError(
+                f"The page stops at {MOST_EVENTS:,} events. A scenario can go further."
+            )
+        self.is_playing = True
+
+    def pause(self) -> None:
+        self.is_playing, self._rushing_to = False, 0
+        self._beats, self._beat_due = [], math.inf
+
+    def step(self) -> None:
+        """Go to the next event of any run."""
+        self.pause()
+        self._advance(math.inf, 1)
+
+    def back(self) -> None:
+        """Go to the event before the latest one."""
+        self.pause()
+        latest = max(run.time_of(run.events_by(self.clock)) for run in self.runs)
+        just_before = math.nextafter(latest, -math.inf)
+        self.clock = max(run.time_of(run.events_by(just_before)) for run in self.runs)
+
+    def seek(self, event: int) -> None:
+        """Go to an event of the first run."""
+        self.pause()
+        self.clock = self.runs[0].time_of(max(0, min(event, self.furthest)))
+        if event > self.furthest:
+            self.rush(event, leaders=1)
+
+    def rush(self, event: int = FAST_FORWARD, leaders: int = 2) -> None:
+        """Go on, over several ticks, until one of the first `leaders` runs has that many events."""
+        self.pause()
+        self._rushing_to, self._leaders = min(event, MOST_EVENTS), leaders
+        self.tick(0)
+
+    def explain(self, *, by_itself: bool) -> None:
+        """Show the next beat of the event being explained, or the first of the next event."""
+        if self._beat + 1 < max(map(len, self._beats), default=0):
+            self._beat += 1
+        else:
+            before = [run.events_by(self.clock) for run in self.runs]
+            self.step()
+            moved = zip(self.moments, before, strict=True)
+            self._beats = [narrate(now) if now.n_events > then else [] for now, then in moved]
+            self._beat = 0
+        has_more = self._beat + 1 < max(map(len, self._beats))
+        self._beat_due = _SECONDS_A_BEAT if by_itself and has_more else math.inf
+
+    def tick(self, seconds: float) -> None:
+        """Let some seconds of the viewer's time pass."""
+        if self._rushing_to:
+            self._rush_on()
+        elif self.is_playing:
+            self._play_on(seconds)
+        else:
+            self._beat_due -= seconds
+            if self._beat_due <= 0:
+                self.explain(by_itself=True)
+
+    def _rush_on(self) -> None:
+        before, time, leaders = self.clock, math.inf, self.runs[: self._leaders]
+        for run in leaders:
+            last_event = min(self._rushing_to, run.events_by(before) + _EVENTS_A_TICK)
+            time = run.reach(time, last_event)
+        self._advance(max(time, before), _EVENTS_A_TICK)
+        has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in leaders)
+        if has_arrived or self.clock == before:
+            self.pause()
+
+    def _play_on(self, seconds: float) -> None:
+        """Model time passes evenly, so a burst looks like one. Only an explosion slows it."""
+        events, stop = self.speed * seconds, self._stop
+        last_event, last_time = MOST_EVENTS, math.inf
+        if stop and self.clock < stop.last_time and self._leading_event < (stop.events or math.inf):
+            last_event, last_time = min(stop.events or last_event, last_event), stop.last_time
+        time = min(self.clock + events / self.runs[0].mean_rate, last_time)
+        self._advance(time, min(int(20 * events) + 50, last_event - self._leading_event))
+        if self._leading_event >= last_event or self.clock >= last_time:
+            self.pause()
+
+    def _advance(self, time: float, most_events: int) -> None:
+        """Move the clock on to `time`, or less if any run would make more events than that."""
+        most_events = min(most_events, MOST_EVENTS - self._leading_event)
+        if most_events <= 0:
+            return
+        try:
+            for run in self.runs:
+                time = run.reach(time, run.events_by(self.clock) + most_events)
+        except Exception:
+            time = min(time, *(run.history.end for run in self.runs))  # show how far it got
+            raise
+        finally:
+            self.clock = time if time < math.inf else max(run.history.end for run in self.runs)
+            self.furthest = max(self.furthest, self.event)
+
+    @property
+    def _leading_event(self) -> int:
+        return max(run.events_by(self.clock) for run in self.runs)

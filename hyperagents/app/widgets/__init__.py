@@ -1,0 +1,1 @@
+"""The picture and the charts, which also work outside the page."""

@@ -1,0 +1,1 @@
+"""How the project uses numba."""

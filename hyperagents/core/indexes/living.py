@@ -1,0 +1,219 @@
+"""An index of who is there now, for a hypergraph that things also leave.
+
+Every look-up, choice and change takes constant time, however many have retired.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.indexes.weights import NOTHING
+from hyperagents.core.log import (
+    ENDINGS,
+    HYPEREDGES,
+    INCIDENCES,
+    NODES,
+    Log,
+    committed,
+    owner_of,
+    record_ending,
+)
+from hyperagents.core.tables import Capacity, Ids, Integers, Lengths, no_ids
+
+_START, _LENGTH, _ROOM = range(3)
+
+Moment = tuple[float, int]  # a time, and the latest event by then
+
+
+class Pool(NamedTuple):
+    """A set with uniform choice. Until one leaves, the items stand in birth order."""
+
+    size: Integers  # one number
+    items: Ids
+    place: Ids  # by item; NOTHING once it has left
+
+
+class Lists(NamedTuple):
+    """The living rows of each owner, side by side in a block that doubles when it is full."""
+
+    used: Integers  # one number: the end of the last block
+    longest: Integers  # one number: no list has ever been longer
+    blocks: Ids
+    heads: Ids  # four numbers an owner, in one cache line: start / 4, length, room, and a spare
+    place: Ids  # by row
+
+
+class Living(NamedTuple):
+    is_on: bool
+    seen: Integers  # of the log's endings, nodes, hyperedges and incidences
+    nodes: Pool
+    hyperedges: Pool
+    incidences: Pool
+    memberships: Lists  # by node
+    members: Lists  # by hyperedge
+
+
+def new_living(is_on: bool) -> Living:
+    def zeros(length: int) -> Integers:
+        return np.zeros(length, np.int64)
+
+    pools = (Pool(zeros(1), no_ids(), no_ids()) for _ in range(3))
+    lists = (Lists(zeros(1), zeros(1), no_ids(), no_ids(), no_ids()) for _ in range(2))
+    return Living._make((is_on, zeros(4), *pools, *lists))
+
+
+def living_lengths(living: Living, capacity: Capacity) -> Lengths:
+    def lists(owners: int) -> Lengths:
+        return {
+            "heads": 4 * owners,
+            "blocks": 4 * capacity.incidences,
+            "place": capacity.incidences,
+        }
+
+    if not living.is_on:
+        return {}
+    kinds = ("nodes", "hyperedges", "incidences")
+    pools = {kind: dict.fromkeys(("items", "place"), getattr(capacity, kind)) for kind in kinds}
+    return {**pools, "memberships": lists(capacity.nodes), "members": lists(capacity.hyperedges)}
+
+
+@jitable
+def update_living(living: Living, log: Log, with_open_event: bool) -> None:
+    """Read what the log has gained since the last call, whoever wrote it."""
+    seen = living.seen
+    for kind in (NODES, HYPEREDGES, INCIDENCES):
+        total = log.counts[kind] if with_open_event else committed(log, kind)
+        for item in range(seen[kind], total):
+            _add(pool_of(living, kind), item)
+            if kind == INCIDENCES:
+                _append(living.memberships, log.node_of[item], item)
+                _append(living.members, log.hyperedge_of[item], item)
+        seen[kind] = total
+    while seen[ENDINGS] < log.endings.counts[ENDINGS]:
+        _forget(living, log, log.endings.kind[seen[ENDINGS]], log.endings.item[seen[ENDINGS]])
+
+
+@jitable
+def pool_of(living: Living, kind: int) -> Pool:
+    if kind == NODES:
+        return living.nodes
+    return living.hyperedges if kind == HYPEREDGES else living.incidences
+
+
+@jitable
+def row_at(lists: Lists, owner: int, place: int) -> int:
+    return lists.blocks[start_of(lists, owner) + place]
+
+
+@jitable
+def start_of(lists: Lists, owner: int) -> np.int64:
+    return 4 * np.int64(lists.heads[4 * np.int64(owner) + _START])
+
+
+@jitable
+def length_of(lists: Lists, owner: int) -> int:
+    return lists.heads[4 * np.int64(owner) + _LENGTH]
+
+
+def lengths(lists: Lists) -> Ids:
+    return lists.heads[_LENGTH::4]
+
+
+def rows_of(lists: Lists, owner: int) -> Ids:
+    start, length = lists.heads[4 * owner + _START : 4 * owner + _ROOM].tolist()
+    return lists.blocks[4 * start : 4 * start + length]
+
+
+def sort_rows(lists: Lists, owner: int) -> None:
+    rows = rows_of(lists, owner)
+    rows.sort()
+    lists.place[rows] = np.arange(len(rows))
+
+
+@jitable
+def choose_from(pool: Pool, uniform: float) -> int:
+    return pool.items[int(uniform * pool.size[0])] if pool.size[0] else NOTHING
+
+
+@jitable
+def choose_living(living: Living, log: Log, kind: int, preferential: bool, uniform: float) -> int:
+    """A node or a hyperedge, uniformly or by degree or size."""
+    if not preferential:
+        return choose_from(pool_of(living, kind), uniform)
+    row = choose_from(living.incidences, uniform)
+    return NOTHING if row == NOTHING else owner_of(log, kind, row)
+
+
+@jitable
+def is_member(living: Living, log: Log, node: int, hyperedge: int) -> bool:
+    by_node = length_of(living.memberships, node) < length_of(living.members, hyperedge)
+    lists, owner = (living.memberships, node) if by_node else (living.members, hyperedge)
+    for place in range(length_of(lists, owner)):
+        row = row_at(lists, owner, place)
+        if log.node_of[row] == node and log.hyperedge_of[row] == hyperedge:
+            return True
+    return False
+
+
+@jitable
+def retire(living: Living, log: Log, kind: int, item: int, moment: Moment) -> None:
+    """End a membership, or a node or a hyperedge with all of its own.
+
+    A hyperedge that is emptied retires. A node that is left with no hyperedge stays.
+    """
+    lists = living.memberships if kind == NODES else living.members
+    while pool_of(living, kind).place[item] != NOTHING:
+        if kind != INCIDENCES and length_of(lists, item) == 0:
+            _end(living, log, kind, item, moment)
+        else:
+            row = item if kind == INCIDENCES else row_at(lists, item, length_of(lists, item) - 1)
+            _end(living, log, INCIDENCES, row, moment)
+            if length_of(living.members, log.hyperedge_of[row]) == 0:
+                _end(living, log, HYPEREDGES, log.hyperedge_of[row], moment)
+
+
+@jitable
+def _end(living: Living, log: Log, kind: int, item: int, moment: Moment) -> None:
+    record_ending(log, kind, item, moment[0], moment[1])
+    _forget(living, log, kind, item)
+
+
+@jitable
+def _forget(living: Living, log: Log, kind: int, item: int) -> None:
+    pool = pool_of(living, kind)
+    pool.size[0] -= 1
+    last, place = pool.items[pool.size[0]], pool.place[item]
+    pool.items[place], pool.place[last] = last, place
+    pool.place[item] = NOTHING
+    if kind == INCIDENCES:
+        _strike(living.memberships, log.node_of[item], item)
+        _strike(living.members, log.hyperedge_of[item], item)
+    living.seen[ENDINGS] += 1
+
+
+@jitable
+def _add(pool: Pool, item: int) -> None:
+    pool.items[pool.size[0]], pool.place[item] = item, pool.size[0]
+    pool.size[0] += 1
+
+
+@jitable
+def _append(lists: Lists, owner: int, row: int) -> None:
+    head, length = 4 * np.int64(owner), length_of(lists, owner)
+    if length == lists.heads[head + _ROOM]:
+        for place in range(length):
+            lists.blocks[lists.used[0] + place] = row_at(lists, owner, place)
+        lists.heads[head + _START] = lists.used[0] >> 2
+        lists.heads[head + _ROOM] = max(4, 2 * length)
+        lists.used[0] += lists.heads[head + _ROOM]
+    lists.blocks[start_of(lists, owner) + length], lists.place[row] = row, length
+    lists.heads[head + _LENGTH] = length + 1
+    lists.longest[0] = max(lists.longest[0], length + 1)
+
+
+@jitable
+def _strike(lists: Lists, owner: int, row: int) -> None:
+    lists.heads[4 * np.int64(owner) + _LENGTH] -= 1
+    last, place = row_at(lists, owner, length_of(lists, owner)), lists.place[row]
+    lists.blocks[start_of(lists, owner) + place], lists.place[last] = last, place

@@ -1,0 +1,1 @@
+"""Plots, layouts, films and HTML reports."""

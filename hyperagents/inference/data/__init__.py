@@ -1,0 +1,1 @@
+"""The data as a likelihood sees it."""

@@ -1,0 +1,1 @@
+"""The interface of a likelihood, and those of the built-in parts."""

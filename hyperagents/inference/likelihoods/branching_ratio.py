@@ -1,0 +1,49 @@
+"""The interval of the branching ratio K/beta."""
+
+import numpy as np
+
+from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Values
+from hyperagents.inference.likelihoods.hawkes import HawkesLikelihood
+from hyperagents.inference.optimise.intervals import Interval, interval
+from hyperagents.inference.optimise.search import Peak, climb
+
+
+def ratio_interval(
+    hawkes: HawkesLikelihood, peaks: list[Peak], level: float, inflation: float
+) -> Interval:
+    """From the peaks of a search in which K and beta were both free."""
+    by_ratio = _ByRatio(hawkes)
+    free = ["ratio" if name == "K" else name for name in peaks[0].surface.free]
+    same_peaks = [climb(by_ratio, _with_ratio(peak.values), free, 1e-5) for peak in peaks]
+    return interval(same_peaks, "ratio", level, inflation)
+
+
+class _ByRatio(Likelihood):
+    """The same likelihood with K/beta in place of K."""
+
+    def __init__(self, hawkes: HawkesLikelihood) -> None:
+        self._hawkes, self.n_events = hawkes, hawkes.n_events
+        ratio = Axis(1e-3 / self.n_events, 0, 1e6)
+        self.axes = {"mu": hawkes.axes["mu"], "ratio": ratio, "beta": hawkes.axes["beta"]}
+
+    def __call__(self, values: Values) -> float:
+        return self._hawkes(_with_jump(values))
+
+    def slope(self, values: Values) -> Slope:
+        gradient, hessian = self._hawkes.slope(_with_jump(values))
+        jacobian = np.array([[1, 0, 0], [0, values["beta"], values["ratio"]], [0, 0, 1]])
+        bend_of_jump = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 0]])
+        return Slope(
+            gradient @ jacobian, jacobian.T @ hessian @ jacobian + gradient[1] * bend_of_jump
+        )
+
+    def starts(self, fixed: Values) -> list[Values]:
+        return [_with_ratio(start) for start in self._hawkes.starts(fixed)]
+
+
+def _with_ratio(values: Values) -> Values:
+    return {**values, "ratio": values["K"] / values["beta"]}
+
+
+def _with_jump(values: Values) -> Values:
+    return {**values, "K": values["ratio"] * values["beta"]}

@@ -1,0 +1,40 @@
+"""The likelihood of a Poisson rate: of events in time, or of new nodes in events."""
+
+import numpy as np
+from scipy import special
+
+from hyperagents.inference.data.observation import Observation
+from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Values
+
+
+class CountLikelihood(Likelihood):
+    """count·log(rate) − rate·exposure + constant"""
+
+    def __init__(self, name: str, count: int, exposure: float, constant: float = 0.0) -> None:
+        self._name, self._exposure, self._constant = name, exposure, constant
+        self.n_events = count
+        scale = 1 / exposure if exposure else 1.0
+        self.axes = {name: Axis(scale, 1e-12 * scale if count else 0, 1e3 * (count + 1) * scale)}
+
+    def __call__(self, values: Values) -> float:
+        rate = values[self._name]
+        return float(special.xlogy(self.n_events, rate)) - rate * self._exposure + self._constant
+
+    def starts(self, fixed: Values) -> list[Values]:
+        return [{self._name: self.n_events / self._exposure}]
+
+    def slope(self, values: Values) -> Slope:
+        inverse = 1 / values[self._name] if self.n_events else 0.0
+        gradient, bend = self.n_events * inverse - self._exposure, -self.n_events * inverse**2
+        return Slope(np.array([gradient]), np.array([[bend]]))
+
+
+def poisson_likelihood(observed: Observation) -> CountLikelihood:
+    return CountLikelihood("rate", observed.n_events, observed.duration)
+
+
+def new_nodes_likelihood(observed: Observation) -> CountLikelihood:
+    new_nodes = np.diff(observed.history.nodes_after[observed.first - 1 :])
+    frequencies = np.bincount(new_nodes)
+    orderings = frequencies @ special.gammaln(np.arange(len(frequencies)) + 1)
+    return CountLikelihood("lambda_new", int(new_nodes.sum()), len(new_nodes), -float(orderings))

@@ -1,0 +1,1 @@
+"""The maximum of a likelihood, and the intervals around it."""

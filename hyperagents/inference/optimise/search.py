@@ -1,0 +1,145 @@
+"""The maximum of a likelihood, by Newton's method within bounds.
+
+It needs about five passes over the data where a quasi-Newton method needs thirty, and it ends with
+the Hessian that gives the standard errors.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hyperagents.core.tables import Floats
+from hyperagents.inference.likelihoods.base import Likelihood, Slope, Surface, Values
+
+# A search over beta finds a gain of this size in a few of 100 Poisson processes.
+GAIN_BY_CHANCE = 4.0
+
+_MOST_STEPS = 200
+_MOST_HALVINGS = 30
+_LONGEST_STEP = 2.0  # in coordinates: a factor of e²
+_FLAT = 1e-4  # a curvature that gives a standard error of 100 on the log scale
+
+
+@dataclass(frozen=True)
+class Peak:
+    """Where a climb ended."""
+
+    surface: Surface
+    point: Floats
+    height: float
+    hessian: Floats
+    converged: bool
+
+    @property
+    def values(self) -> dict[str, float]:
+        return self.surface.values(self.point)
+
+    @property
+    def at_bound(self) -> list[str]:
+        touches = (self.point <= self.surface.low) | (self.point >= self.surface.high)
+        return [name for name, does in zip(self.surface.free, touches, strict=True) if does]
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the coordinates. It is NaN for one at a bound, or along which the peak is flat."""
+        inside = (self.surface.low < self.point) & (self.point < self.surface.high)
+        curved = np.flatnonzero(inside & (-self.hessian.diagonal() > _FLAT))
+        curvatures, directions = np.linalg.eigh(-self.hessian[np.ix_(curved, curved)])
+        covariance = np.full_like(self.hessian, math.nan)
+        inverse = directions / np.maximum(curvatures, _FLAT**2) @ directions.T
+        covariance[np.ix_(curved, curved)] = inverse
+        on_ridge = covariance.diagonal() > 1 / _FLAT
+        covariance[on_ridge] = covariance[:, on_ridge] = math.nan
+        return covariance
+
+    @property
+    def stderr(self) -> dict[str, float]:
+        errors = np.sqrt(self.covariance.diagonal()) * self.surface.stretch(self.point)
+        return dict(zip(self.surface.free, errors.tolist(), strict=True))
+
+
+def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[Peak]:
+    """The peaks, the best first: the highest, unless it is a fluke that chance can explain.
+
+    Initial values add a start, so they can't spoil the result.
+    """
+    fixed = {name: fixed[name] for name in likelihood.axes if name in fixed}
+    free = [name for name in likelihood.axes if name not in fixed]
+    if not free:
+        return [climb(likelihood, fixed, free)]
+    starts = likelihood.starts(fixed)
+    if guesses := {name: initial[name] for name in free if name in initial}:
+        starts.append({**starts[0], **guesses})
+    peaks = [climb(likelihood, {**start, **fixed}, free) for start in starts]
+
+    def merit(peak: Peak) -> float:
+        return peak.height - GAIN_BY_CHANCE * (not fixed and likelihood.is_fluke(peak.values))
+
+    return sorted(peaks, key=merit, reverse=True)
+
+
+def climb(likelihood: Likelihood, start: Values, free: list[str], enough: float = 1e-9) -> Peak:
+    """Go up until the next step promises less than `enough`."""
+    enough = max(enough, 1e-12 * likelihood.n_events)  # a longer sum has more rounding error
+    surface = Surface(likelihood, start, free)
+    point = surface.point(start)
+    height = surface.height(point)
+    if not free or not math.isfinite(height):
+        return Peak(surface, point, height, np.zeros((len(free), len(free))), not free)
+    converged = False
+    for _ in range(_MOST_STEPS):
+        slope = surface.slope(point, height)
+        step = _step_within_bounds(surface, point, slope)
+        promise = slope.gradient @ step / 2
+        if promise < enough:
+            converged = True
+            break
+        # A small promise that fails is lost in rounding, and halving wouldn't find it.
+        is_small = promise < 1000 * enough
+        higher = _higher_along(surface, point, height, step, 2 if is_small else _MOST_HALVINGS)
+        if higher is None:
+            converged = bool(is_small)
+            break
+        point, height = higher
+    return Peak(surface, point, height, slope.hessian, converged)
+
+
+def _step_within_bounds(surface: Surface, point: Floats, slope: Slope) -> Floats:
+    """Newton's step for the coordinates that don't press against a bound."""
+
+    def presses(direction: Floats) -> Floats:
+        return np.where(direction < 0, point <= surface.low, point >= surface.high)
+
+    held = presses(slope.gradient)
+    while True:
+        step, moving = np.zeros(len(point)), np.flatnonzero(held == 0)
+        step[moving] = _uphill(slope.gradient[moving], slope.hessian[moving][:, moving])
+        if not presses(step)[moving].any():
+            return step
+        held = np.logical_or(held, presses(step))
+
+
+def _uphill(gradient: Floats, hessian: Floats) -> Floats:
+    """Newton's step, made to lead up and to stay short where the surface isn't a hill."""
+    curvatures, directions = np.linalg.eigh(hessian)
+    rises = gradient @ directions
+    least_curvatures = np.maximum(abs(rises) / _LONGEST_STEP, 1e-12)
+    return directions @ (rises / np.maximum(abs(curvatures), least_curvatures))
+
+
+def _higher_along(
+    surface: Surface, point: Floats, height: float, step: Floats, tries: int
+) -> tuple[Floats, float] | None:
+    """Try the step as far as the first bound, then halves of it."""
+    bounds = np.where(step < 0, surface.low, surface.high)
+    reach = np.divide(bounds - point, step, out=np.full(len(step), math.inf), where=step != 0)
+    share = min(1.0, reach.min())
+    for _ in range(tries):
+        trial = np.where(share >= reach, bounds, point + share * step)
+        trial_height = surface.height(trial)
+        if trial_height > height or (trial_height == height and share == reach.min()):
+            return trial, trial_height
+        share /= 2
+    return None

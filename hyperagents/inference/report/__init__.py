@@ -1,0 +1,1 @@
+"""A fit's checks, and the fit in words, figures and files."""

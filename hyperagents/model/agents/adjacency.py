@@ -1,0 +1,120 @@
+"""What agents ask of the arrays: their hyperedges, their members, and leave to go."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperagents.core.compiling.jit import binder, compiled, jitable
+from hyperagents.core.indexes.living import (
+    Lists,
+    Living,
+    Moment,
+    length_of,
+    lengths,
+    living_lengths,
+    new_living,
+    pool_of,
+    retire,
+    row_at,
+    rows_of,
+    sort_rows,
+    update_living,
+)
+from hyperagents.core.indexes.weights import NOTHING
+from hyperagents.core.log import HYPEREDGES, NODES, Log, committed
+from hyperagents.core.tables import Ids, resized
+from hyperagents.model.engine import Engine
+
+
+class Adjacency:
+    """The living incidences of committed events. It catches up when it is asked."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._living = new_living(is_on=True)
+        self._bound: tuple[Log, Callable[[int], int]] | None = None
+
+    @property
+    def living(self) -> Living:
+        self.catch_up()
+        return self._living
+
+    def catch_up(self) -> None:
+        log = self._engine.log
+        if self._bound is None or self._bound[0] is not log:
+            self._living = resized(
+                self._living, living_lengths(self._living, self._engine.capacity)
+            )
+            self._bound = log, _bind_update(self._living, log)
+        self._bound[1](0)
+
+    def count(self, kind: int, index: int) -> int:
+        return lengths(self._lists(kind)).item(index)
+
+    def shares(self, kind: int, preferential: bool) -> NDArray[Any]:
+        """By number: the degree or size if preferential, or else 1. It is 0 once retired."""
+        items, living = committed(self._engine.log, kind), self.living
+        if preferential:
+            return lengths(self._lists(kind))[:items]
+        return pool_of(living, kind).place[:items] != NOTHING
+
+    def across(self, kind: int, index: int) -> list[int]:
+        """A node's hyperedges or a hyperedge's members, in the order of joining."""
+        rows = np.sort(rows_of(self._lists(kind), index))
+        return self._owners(_other_kind(kind))[rows].tolist()
+
+    def neighbours(self, kind: int, index: int) -> list[int]:
+        other = _other_kind(kind)
+        betweens = self._owners(other)[rows_of(self._lists(kind), index)]
+        found = _gathered(self._lists(other), betweens, self._owners(kind))
+        return sorted(set(found.tolist()) - {index})
+
+    def retire(self, kind: int, index: int) -> None:
+        self._engine.allow_departures()
+        # Rows end in their list's order, which so far depends on when anyone looked.
+        sort_rows(self._lists(kind), index)
+        moment = (self._engine.clock, self._engine.events)
+        _retire(self.living, self._engine.log, kind, index, moment)
+
+    def _lists(self, kind: int) -> Lists:
+        return self.living.memberships if kind == NODES else self.living.members
+
+    def _owners(self, kind: int) -> Ids:
+        return self._engine.log.node_of if kind == NODES else self._engine.log.hyperedge_of
+
+    def __getstate__(self) -> dict[str, Any]:
+        living = resized(self._living, living_lengths(self._living, self._engine.in_use))
+        return vars(self) | {"_living": living, "_bound": None}
+
+
+def _other_kind(kind: int) -> int:
+    return HYPEREDGES if kind == NODES else NODES
+
+
+@jitable
+def _update(living: Living, log: Log, unused: int) -> None:
+    update_living(living, log, False)
+
+
+@compiled
+def _retire(living: Living, log: Log, kind: int, index: int, moment: Moment) -> None:
+    retire(living, log, kind, index, moment)
+
+
+@compiled
+def _gathered(lists: Lists, owners: Ids, column: Ids) -> Ids:
+    """A column's values in all rows of these owners."""
+    end = 0
+    for owner in owners:
+        end += length_of(lists, owner)
+    values = np.empty(end, np.int32)
+    for owner in owners:
+        for place in range(length_of(lists, owner)):
+            end -= 1
+            values[end] = column[row_at(lists, owner, place)]
+    return values
+
+
+_bind_update = binder(_update, "adjacency")

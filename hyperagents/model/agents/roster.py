@@ -1,0 +1,71 @@
+"""The agents of all nodes, or of all hyperedges, by their numbers."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import mesa
+from mesa.agent import AgentSet
+
+from hyperagents.core.indexes.living import Pool
+from hyperagents.core.indexes.weights import NOTHING
+from hyperagents.core.parameters import show
+
+if TYPE_CHECKING:
+    from hyperagents.model.growth_model import GrowthModel
+
+_CALLED_BY_EVENTS = ("__new__", "__init__", "on_birth", "on_join", "on_leave", "on_retire")
+
+
+class Roster:
+    def __init__(self, model: "GrowthModel", key: str, agent_class: type, base: type) -> None:
+        if not (isinstance(agent_class, type) and issubclass(agent_class, base)):
+            raise ValueError(f"{key} = {show(agent_class)} is not a subclass of {base.__name__}.")
+        self._model, self._base = model, base
+        self.agent_class: Any = agent_class
+        self.is_users = agent_class is not base
+        self.hooks = set(filter(self.defines, _CALLED_BY_EVENTS))
+        self.by_index: list[Any] = []  # None for those that have retired
+        self.all = model._agents_of_type(agent_class)
+        self._expected: tuple[int, float] | None = None
+
+    def defines(self, method: str) -> bool:
+        """Whether the user's class has its own version of a method."""
+        return getattr(self.agent_class, method) is not getattr(self._base, method)
+
+    def select(self, indices: Iterable[int]) -> AgentSet:
+        return AgentSet(map(self.by_index.__getitem__, indices), random=self.all.random)
+
+    def make(self, total: int, time: float, living: Pool | None = None) -> None:
+        """Make agents, born at `time`, up to a total. Those not among `living` are passed over."""
+        while (index := len(self.by_index)) < total:
+            if living and living.place.item(index) == NOTHING:
+                self.by_index.append(None)
+                continue
+            self._expected = index, time
+            try:
+                self.agent_class(self._model)
+                if self._expected:
+                    name = self.agent_class.__name__
+                    raise ValueError(f"{name}.__init__ must call super().__init__(model).")
+            except BaseException:
+                self._expected = None
+                self.cut(index)
+                raise
+
+    def enrol(self, agent: mesa.Agent) -> tuple[int, float]:
+        """Give the agent that is being made its index and birth time."""
+        expected, self._expected = self._expected, None
+        if expected is None:
+            raise ValueError(
+                "Only the model makes nodes and hyperedges. Pass your class as node_class or "
+                "hyperedge_class, and use event.add_node() or event.add_hyperedge() in a step."
+            )
+        self.by_index.append(agent)
+        return expected
+
+    def cut(self, total: int) -> None:
+        """Unmake all but the first `total`."""
+        for agent in self.by_index[total:]:
+            if hasattr(agent, "model"):
+                mesa.Agent.remove(agent)
+        del self.by_index[total:]

@@ -1,0 +1,1 @@
+"""What goes beyond Roh and Goh's paper."""

@@ -1,0 +1,94 @@
+"""Joining, leaving, fusing and splitting, after an arrival's steps."""
+
+from numpy.random import Generator
+
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.indexes.living import (
+    Living,
+    Moment,
+    choose_from,
+    is_member,
+    length_of,
+    retire,
+    row_at,
+)
+from hyperagents.core.indexes.weights import NOTHING
+from hyperagents.core.log import (
+    EVENTS,
+    HYPEREDGES,
+    INCIDENCES,
+    NODES,
+    Log,
+    add_hyperedge,
+    add_incidence,
+)
+from hyperagents.rules.roh_goh.state import Extras, Options, choose, update_extras
+
+_JOIN, _LEAVE, _FUSE, _SPLIT = range(4)
+
+
+@jitable
+def apply_local_events(log: Log, options: Options, extras: Extras, rng: Generator) -> None:
+    """Each in turn with its own probability, and each seeing the state so far."""
+    event = log.counts[EVENTS] + 1
+    moment = (log.times[event], event)
+    for local_event, probability in enumerate(options.local_probabilities):
+        if probability == 0 or rng.random() >= probability:
+            continue
+        update_extras(extras, log)
+        if local_event == _JOIN:
+            join(log, options, extras, rng)
+        elif local_event == _LEAVE:
+            leave(log, extras.living, moment, rng)
+        elif local_event == _FUSE:
+            fuse(log, extras.living, moment, rng)
+        else:
+            split(log, extras.living, moment, rng)
+
+
+@jitable
+def join(log: Log, options: Options, extras: Extras, rng: Generator) -> None:
+    node = choose(log, options, extras, NODES, rng.random())
+    hyperedge = choose(log, options, extras, HYPEREDGES, rng.random())
+    if min(node, hyperedge) != NOTHING and not is_member(extras.living, log, node, hyperedge):
+        add_incidence(log, hyperedge, node)
+
+
+@jitable
+def leave(log: Log, living: Living, moment: Moment, rng: Generator) -> None:
+    row = choose_from(living.incidences, rng.random())
+    if row != NOTHING:
+        retire(living, log, INCIDENCES, row, moment)
+
+
+@jitable
+def fuse(log: Log, living: Living, moment: Moment, rng: Generator) -> None:
+    pool, count = living.hyperedges.items, living.hyperedges.size[0]
+    if count < 2:
+        return
+    first, second = int(rng.random() * count), int(rng.random() * (count - 1))
+    one, other = pool[first], pool[second + (second >= first)]
+    older, younger = min(one, other), max(one, other)
+    for place in range(length_of(living.members, younger)):
+        node = log.node_of[row_at(living.members, younger, place)]
+        if not is_member(living, log, node, older):
+            add_incidence(log, older, node)
+    retire(living, log, HYPEREDGES, younger, moment)
+
+
+@jitable
+def split(log: Log, living: Living, moment: Moment, rng: Generator) -> None:
+    hyperedge = choose_from(living.hyperedges, rng.random())
+    if hyperedge == NOTHING:
+        return
+    # The log's spare rows hold the rows that would move, until we know that any do.
+    size, spare, moving = length_of(living.members, hyperedge), log.counts[INCIDENCES], 0
+    for place in range(size):
+        log.hyperedge_of[spare + moving] = row_at(living.members, hyperedge, place)
+        moving += rng.random() < 0.5
+    if 0 < moving < size:
+        offshoot = add_hyperedge(log)
+        for place in range(spare, spare + moving):
+            row = log.hyperedge_of[place]
+            add_incidence(log, offshoot, log.node_of[row])
+            retire(living, log, INCIDENCES, row, moment)

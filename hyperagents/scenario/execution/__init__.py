@@ -1,0 +1,1 @@
+"""Doing runs, in this process or on workers."""

@@ -1,0 +1,239 @@
+"""A scenario: the settings of a run, a sweep over them, replicates, and what to measure."""
+
+import hashlib
+import itertools
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hyperagents.core.parameters import Parameter, check_keys, show
+from hyperagents.core.streams import SEED, replicate_seed
+from hyperagents.rules import Rule
+from hyperagents.scenario.execution.measuring import FITTED_RULES, can_fit
+from hyperagents.scenario.spec import sweep
+from hyperagents.scenario.spec.plan import Plan
+from hyperagents.scenario.spec.point import Point
+from hyperagents.scenario.spec.scenario_file import read_table
+from hyperagents.scenario.spec.sections import Keys, Section, sections_with
+from hyperagents.scenario.spec.shipped import find_scenario
+from hyperagents.scenario.spec.user_code import CODE_KEYS, Code
+
+MOST_MEASUREMENTS = 10**8  # runs times checkpoints
+REPLICATES = Parameter("the runs at each point", default=1, minimum=1, whole=True)
+SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
+
+_KEYS = ("title", "description", "seed", "replicates", *SECTIONS, "sweep", "measure", "save")
+_DEEPEST = 8
+
+
+class _Built(NamedTuple):
+    """A section at one combination of its own swept values."""
+
+    settings: Any
+    swept: dict[str, Any]
+    identity: str
+
+
+class Scenario:
+    """A checked scenario. Every point of its sweep is known to be valid.
+
+    Parameters
+    ----------
+    table
+        The contents of a scenario file. It may hold your classes and rules in place of their names.
+    allow_code
+        Whether to import the code that the table names. Without it, such a name is an error.
+    folder
+        Where to look first for that code.
+    check_points
+        Is given the number of points before they are built, and may refuse it.
+
+    Examples
+    --------
+    >>> scenario = Scenario({"stop": {"events": 10}, "sweep": {"rule.kind": ["M_RR", "ba"]}})
+    >>> [point.label for point in scenario.points]
+    ['M_RR', 'ba']
+    """
+
+    def __init__(
+        self,
+        table: Mapping[str, Any],
+        *,
+        allow_code: bool = False,
+        folder: str | Path = ".",
+        check_points: Callable[[int], None] | None = None,
+    ) -> None:
+        if not isinstance(table, Mapping):
+            raise ValueError(f"A scenario is a table of settings, not {show(table)}.")
+        check_keys(table, (*_KEYS, "lesson"), "the scenario")
+        self.table = table
+        self.code = Code(Path(folder), allow_code)
+        # The table in JSON's types, for the record
+        self.plain = {key: self._plain(key, table[key]) for key in table if key != "lesson"}
+        self.title, self.description = self._text("title"), self._text("description")
+        self.seed: int = SEED.check("seed", table.get("seed", SEED.default))
+        self.replicates: int = REPLICATES.check("replicates", table.get("replicates", 1))
+        self._tables = {name: self._table(name) for name in SECTIONS}
+        self._tables["arrivals"] = self._tables["arrivals"] or {"kind": "steps"}
+        self._sections = sections_with(self.code)
+        self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
+        self.plan = Plan.from_tables(self._table("measure"), self._table("save"))
+        self._check_measurements()
+        if check_points:
+            check_points(self.n_runs // self.replicates)
+        self.points = self._make_points()
+        if "fit" in self.plan.what and not any(map(can_fit, self.points)):
+            raise ValueError(
+                'measure.what = "fit" needs poisson or hawkes arrivals, or a rule with a '
+                f"likelihood: {', '.join(FITTED_RULES)}."
+            )
+
+    @classmethod
+    def load(
+        cls,
+        name: str | Path,
+        *,
+        allow_code: bool = False,
+        changes: Mapping[str, Any] | None = None,
+        check_points: Callable[[int], None] | None = None,
+    ) -> "Scenario":
+        """Read a TOML file, a shipped scenario by its name, or a result folder's `record.json`.
+
+        `changes` replaces settings, as in `{"stop.events": 100, "sweep.arrivals.K": [0, 0.25]}`.
+        """
+        path = find_scenario(name)
+        try:
+            table = read_table(path)
+            for key, value in (changes or {}).items():
+                _change(table, key, value)
+            return cls(table, allow_code=allow_code, folder=path.parent, check_points=check_points)
+        except ValueError as error:
+            raise ValueError(f"{path.name}: {error}") from error
+
+    @property
+    def n_runs(self) -> int:
+        return math.prod(map(len, self.sweep.values())) * self.replicates
+
+    def seeds(self) -> Iterator[int]:
+        """The seed of each replicate. All points share them, so comparisons are paired."""
+        return (replicate_seed(self.seed, replicate) for replicate in range(self.replicates))
+
+    def _read_sweep(self, entries: dict[str, Any]) -> None:
+        keys = {name: self._keys_of(self._sections[name], entries) for name in SECTIONS}
+        valid = {f"{name}.{key}": p for name in SECTIONS for key, p in keys[name].items()}
+        check_keys(entries, valid, "[sweep]")
+        counts = (sweep.count_values(f"sweep.{key}", entry) for key, entry in entries.items())
+        sweep.check_size(self.replicates * math.prod(counts))
+        self.sweep: dict[str, list[Any]] = {}
+        for key, entry in entries.items():
+            whole = getattr(valid[key], "whole", False)
+            self.sweep[key] = sweep.list_values(f"sweep.{key}", entry, whole=whole)
+            for value in self.sweep[key]:
+                if not isinstance(value, str | int | float) or value != value:
+                    raise ValueError(
+                        f"sweep.{key} holds {show(value)}, which is no number, text or boolean."
+                    )
+
+    def _keys_of(self, section: Section, entries: dict[str, Any]) -> Keys:
+        """The keys that a section takes under any of its kinds in this scenario."""
+        table, key = self._tables[section.name], f"{section.name}.{section.selector}"
+        entry = entries.get(key, [table.get(section.selector)])
+        sweep.check_size(sweep.count_values(f"sweep.{key}", entry))
+        kinds = sweep.list_values(key, entry)
+        keys = {name: p for kind in kinds for name, p in section.keys(kind).items()}
+        check_keys(table, keys, f"[{section.name}]")
+        return keys
+
+    def _check_measurements(self) -> None:
+        checkpoints = len(self.plan.moments)
+        if self.n_runs * checkpoints > MOST_MEASUREMENTS:
+            raise ValueError(
+                f"{self.n_runs:,} runs with {checkpoints:,} checkpoints each are over the limit of "
+                f"{MOST_MEASUREMENTS:,} checkpoints in all."
+            )
+
+    def _make_points(self) -> list[Point]:
+        """Sections are built once for each combination of their own keys, and points share them."""
+        keys = {name: [k for k in self.sweep if k.startswith(f"{name}.")] for name in SECTIONS}
+        built: dict[tuple[Any, ...], _Built] = {}
+        points = []
+        for values in itertools.product(*self.sweep.values()):
+            given, parts = dict(zip(self.sweep, values, strict=True)), {}
+            for name in SECTIONS:
+                own = (name, *(repr(given[key]) for key in keys[name]))
+                if own not in built:
+                    built[own] = self._build(name, {key: given[key] for key in keys[name]})
+                parts[name] = built[own]
+                given |= built[own].swept
+            identity = "".join(parts[name].identity for name in SECTIONS if name != "budget")
+            rule, arrivals, stop, budget, model = (part.settings for part in parts.values())
+            key = hashlib.sha256(identity.encode()).hexdigest()[:16]
+            points.append(Point(given, key, rule, arrivals, stop, budget, *model))
+        for values, count in Counter(tuple(p.swept.items()) for p in points).most_common(1):
+            if count > 1:
+                raise ValueError(f"The sweep has the point {show(dict(values))} twice.")
+        return points
+
+    def _build(self, name: str, swept: dict[str, Any]) -> _Built:
+        section, own = self._sections[name], {k.partition(".")[2]: v for k, v in swept.items()}
+        table = self._tables[name] | own
+        if section.selector in own:  # each swept kind takes the parameters that apply to it
+            applying = section.keys(own[section.selector])
+            table = {key: value for key, value in table.items() if key in applying}
+        settings, full = section.build(table)
+        spelt = {f"{name}.{key}": full.get(key, value) for key, value in own.items()}
+        return _Built(settings, spelt, json.dumps(full, sort_keys=True))
+
+    def _plain(self, key: str, value: Any, depth: int = 0) -> Any:
+        if depth > _DEEPEST:
+            raise ValueError(f"The lists or tables of {show(key)} are nested too deeply.")
+        if isinstance(value, range):  # its len() may overflow
+            sweep.check_size(abs((value.stop - value.start) // value.step))
+        if isinstance(value, np.ndarray | np.generic):
+            sweep.check_size(value.size)
+            value = value.tolist()
+        if isinstance(value, Mapping):
+            given = {str(name): entry for name, entry in value.items() if entry is not None}
+            return {name: self._plain(f"{key}.{name}", v, depth + 1) for name, v in given.items()}
+        if isinstance(value, list | tuple | range):
+            return [self._plain(key, entry, depth + 1) for entry in value]
+        if callable(value) or isinstance(value, Rule):
+            if key.removeprefix("sweep.") not in CODE_KEYS:
+                raise ValueError(
+                    f"{show(key)} takes no Python object. Those go in a kind or a class."
+                )
+            return self.code.name(value)
+        if not isinstance(value, str | int | float):
+            raise ValueError(f"{show(key)} = {show(value)} is no number, text or boolean.")
+        return value
+
+    def _text(self, key: str) -> str:
+        if not isinstance(text := self.plain.get(key, ""), str):
+            raise ValueError(f"{key} = {show(text)} is not valid: it must be text in quotes.")
+        return text.strip()
+
+    def _table(self, name: str) -> dict[str, Any]:
+        return _table_in(self.plain, name)
+
+
+def _table_in(table: dict[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(section := table.get(name, {}), dict):
+        raise ValueError(f"{name} = {show(section)} is not valid: it must be a table, [{name}].")
+    return section
+
+
+def _change(table: dict[str, Any], key: str, value: Any) -> None:
+    """Set one key. A key that is given a single value is no longer swept."""
+    section, _, name = key.partition(".")
+    if not name:
+        table[key] = value
+        return
+    if "sweep" in table:
+        swept = sweep.flatten(_table_in(table, "sweep"), SECTIONS)
+        table["sweep"] = {other: values for other, values in swept.items() if other != key}
+    table[section] = _table_in(table, section) | {name: value}
