@@ -1,14 +1,16 @@
 """A History's last moment as HyperNetX and NetworkX objects."""
 
 import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from scipy import sparse
 
-from hyperagents.core.history import History
+from hyperagents.core.history import History, Labels
 from hyperagents.core.parameters import Parameter, choose
 
 if TYPE_CHECKING:
@@ -28,12 +30,15 @@ def to_hypernetx(history: History, max_incidences: int = MAX_INCIDENCES) -> "hyp
 
     HyperNetX can't hold isolated nodes or empty hyperedges. A `SnapshotWarning` counts them, and
     the result lists them in its attributes `isolated_nodes` and `empty_hyperedges`. It takes about
-    1 kB an incidence, so more than `max_incidences` are refused.
+    1 kB an incidence, so more than `max_incidences` are refused. Where ids mix numbers and text,
+    all become text.
     """
     _check_size("HyperNetX snapshot", history.n_incidences, "incidences", max_incidences)
     import hypernetx  # takes over a second
 
     history = history.living()
+    ids = {name: _of_one_type(getattr(history, name)) for name in ("node_ids", "hyperedge_ids")}
+    history = replace(history, **ids)  # type: ignore[arg-type]
     nodes, hyperedges = history.nodes(), history.hyperedges()
     isolated, empty = nodes["degree"] == 0, hyperedges["size"] == 0
     _announce("HyperNetX", isolated_nodes=isolated.sum(), empty_hyperedges=empty.sum())
@@ -80,6 +85,21 @@ def incidence_matrix(history: History) -> sparse.csr_array:
     ones = np.ones(history.n_incidences, np.int32)
     shape = (history.n_nodes, history.n_hyperedges)
     return sparse.csr_array((ones, (history.node_of, history.hyperedge_of)), shape=shape)
+
+
+def _of_one_type(ids: Labels | None) -> Labels | None:
+    """HyperNetX's algorithms give wrong answers where numbers and text are mixed."""
+    if ids is None or ids.dtype != object or not infer_dtype(ids).startswith("mixed"):
+        return ids
+    taken = {id_ for id_ in ids if isinstance(id_, str)}
+
+    def as_text(number: int) -> str:
+        text = str(number)
+        while text in taken:
+            text = f"#{text}"
+        return text
+
+    return np.array([id_ if isinstance(id_, str) else as_text(id_) for id_ in ids], object)
 
 
 def _bipartite(history: History) -> nx.Graph:

@@ -89,3 +89,21 @@ def test_snapshots_keep_the_spelling_of_ids():
     assert list(history.to_networkx("clique").edges) == [("007", "7")]
     assert list(history.to_networkx("line").edges) == [("NA", "01")]
     assert history.to_networkx().has_edge(("node", "007"), ("hyperedge", "NA"))
+
+
+@pytest.mark.parametrize(
+    ("start", "first_ids"),
+    [
+        ([[1, 2], [2, 3]], [1, 2, 3, 4, 5]),
+        ({7: [10**30, 2], 5: [2, -3]}, [10**30, 2, -3, 10**30 + 1, 10**30 + 2]),
+        ({1: [1, "1"], "b": ["1", 2]}, ["#1", "1", "2", "new 3", "new 4"]),
+    ],
+)
+def test_hypernetx_gets_ids_of_one_type(start, first_ids):
+    model = ha.GrowthModel("M_PP", start=start, rng=1)
+    model.grow(events=6)
+    snapshot = model.history.to_hypernetx()
+    assert snapshot.is_connected()
+    assert snapshot.is_connected(edges=True)
+    assert set(first_ids) < set(snapshot.nodes)
+    assert len(snapshot.nodes) == 9
