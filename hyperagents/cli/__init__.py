@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import io
 import pkgutil
+import sys
 from collections.abc import Sequence
 
 from hyperagents.cli._terminal import complain
@@ -10,6 +12,8 @@ from hyperagents.version import __version__
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that isn't UTF-8 lacks some signs
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="hyperagents", description="An agent-based simulator of growing hypergraphs."
     )
