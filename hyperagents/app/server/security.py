@@ -1,14 +1,17 @@
 """Keeping the server and its pages from talking to anyone else."""
 
 import os
+import sys
 import warnings
 from typing import Any
 from urllib.parse import urlsplit
 
+import solara.settings
 from ipyvue.VueTemplateWidget import Events
 from solara.server import settings
 from starlette.datastructures import Headers
 from starlette.responses import Response
+from starlette.routing import Mount
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 _CDN_ROUTE = "/_solara/cdn/"
@@ -17,6 +20,7 @@ _handle_any_message = Events._handle_event
 
 def keep_solara_offline() -> None:
     """Call this before Solara's server starts, as importing an app's module does."""
+    _serve_scripts_from_here()
     settings.telemetry.mixpanel_enable = False
     settings.main.mode = "production"  # in development mode the page loads a frame from the web
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # about embedding over HTTP
@@ -24,6 +28,17 @@ def keep_solara_offline() -> None:
     settings.theme.loader = "plain"
     settings.kernel.cull_timeout = "2m"  # for a tab that vanishes without saying so
     Events._handle_event = _handle_declared_messages
+
+
+def _serve_scripts_from_here() -> None:
+    """Under VS Code, Solara would link to a CDN in their place."""
+    folder = settings.assets.proxy_cache_dir
+    if solara.settings.assets.proxy or not folder.is_dir():
+        return
+    solara.settings.assets.proxy = True
+    if server := sys.modules.get("solara.server.starlette"):  # `solara run` has set its routes
+        route = Mount(_CDN_ROUTE.rstrip("/"), server.StaticCdn(directory=folder))
+        server.app.router.routes.insert(0, route)
 
 
 def _handle_declared_messages(widget: Any, sender: Any, message: Any, buffers: Any) -> None:
