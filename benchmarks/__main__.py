@@ -9,6 +9,8 @@ NAMES = (
     "agents",
     "arrivals",
     "options",
+    "own_parts",
+    "first_start",
     "inspection",
     "reading",
     "fitting",

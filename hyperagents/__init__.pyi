@@ -1,3 +1,4 @@
+from . import parts as parts
 from .analysis.distributions import distribution as distribution
 from .analysis.snapshots import SnapshotWarning as SnapshotWarning
 from .analysis.theory import LimitLaw as LimitLaw

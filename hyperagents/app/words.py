@@ -1,23 +1,13 @@
 """Numbers and names as the page spells them."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hyperagents.core.history import History
 from hyperagents.core.log import NODES
-
-KIND_NAMES = {
-    "ba": "BA kernel",
-    "ba_bip": "Bipartite BA kernel",
-    "teams": "Teams",
-    "steps": "Steps",
-    "poisson": "Poisson",
-    "hawkes": "Hawkes",
-}
 
 
 def percent(probability: float) -> str:
@@ -58,26 +48,3 @@ def listed_names(
     history: History, kind: int, numbers: Sequence[int] | NDArray, most: int = 8
 ) -> str:
     return some_of(names(history, kind, numbers[:most]), len(numbers))
-
-
-def titles(sides: Sequence[Mapping[str, Mapping[str, Any]]]) -> list[str]:
-    """A title for each side's rule and arrivals. It has the parameters in which they differ."""
-
-    def differs(section: str, table: Mapping[str, Any], key: str) -> bool:
-        alike = [side[section] for side in sides if side[section]["kind"] == table["kind"]]
-        return any(other.get(key) != table[key] for other in alike)
-
-    def title(side: Mapping[str, Mapping[str, Any]]) -> str:
-        parts = [side["rule"]["kind"]]
-        if any(other["arrivals"]["kind"] != "steps" for other in sides):
-            parts.append(side["arrivals"]["kind"])
-        parts = [KIND_NAMES.get(kind, kind) for kind in parts]
-        for section, table in side.items():
-            for key, value in table.items():
-                if differs(section, table, key):
-                    parts.append(
-                        f"{key} {value if isinstance(value, str | bool) else number(value)}"
-                    )
-        return ", ".join(filter(None, parts[:4]))
-
-    return [title(side) for side in sides]

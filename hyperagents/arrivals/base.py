@@ -1,62 +1,90 @@
-"""What every arrival process offers."""
+"""What an arrival process declares. The model, the fit, sweeps and the page know no more of it."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hyperagents.core import streams
+from hyperagents.core.compiling.frozen_code import is_users_code
 from hyperagents.core.compiling.interrupts import interrupts_held
 from hyperagents.core.limits import Budget, Stop
-from hyperagents.core.parameters import Parameter, Settings
+from hyperagents.core.model_part import ModelPart
+from hyperagents.core.parameters import Parameter
 from hyperagents.core.tables import Floats, resized
 
 # Times are drawn ahead in blocks that double up to this size.
 FIRST_BLOCK, LARGEST_BLOCK = 256, 65_536
+_LATEST = np.finfo(float).max
 
 
 @dataclass(frozen=True)
-class Arrivals(Settings, ABC):
-    """A process that gives the times of events, starting at time 0."""
+class Arrivals(ModelPart, ABC):
+    """A process that gives the times of events, starting at time 0.
+
+    It is a frozen dataclass of its parameters. A subclass writes `draw`, `rates` and
+    `rate_integrals`, and `new_state` if it remembers its past.
+
+    Attributes
+    ----------
+    title, likelihoods
+        Its name for readers, and the `Likelihood` classes that fit it.
+    is_random
+        False for a process whose times are fixed. Figures of those would say nothing.
+    """
 
     kind: ClassVar[str]
+    is_random: ClassVar[bool] = True
+
+    def new_state(self, past: Floats, now: float) -> Any:
+        """All that `draw` must remember at the time `now`, after the events at the times `past`."""
+        return None
 
     @abstractmethod
-    def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
-        """Fill `out` with the next event times after `time`, and return the new excitation.
+    def draw(self, out: Floats, time: float, state: Any, rng: Generator) -> Any:
+        """Fill `out` with the next event times after `time`, and return the new state.
 
-        The excitation is all that the process remembers of its past. The times must not depend
-        on how they are cut into calls.
+        The times must not depend on how they are cut into calls, so draw for one event after
+        another. Where no further event will happen, write infinity.
         """
 
     @abstractmethod
-    def _intensity(self, at: Floats, times: Floats) -> Floats: ...
+    def rates(self, at: Floats, times: Floats) -> Floats:
+        """The intensity at each moment, given the sorted event `times` strictly before it."""
 
     @abstractmethod
-    def _expected_count(self, until: float) -> float: ...
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        """The compensator: the intensity's integral from each of the sorted moments to the next."""
+
+    def mean_count(self, start: float, end: float, state: Any) -> float:
+        """The mean number of events between two times, from a state. NaN if it isn't known."""
+        return math.nan
 
     @property
     def branching_ratio(self) -> float:
         """The mean number of events that one event sets off directly."""
         return 0.0
 
-    def excitation(self, at: float, times: Floats) -> float:
-        """What `draw` needs to go on at a time, after these events in time order."""
-        return 0.0
+    @property
+    def memory(self) -> float:
+        """The time after which an event no longer changes the intensity visibly."""
+        return math.inf
 
     def intensity(self, at: ArrayLike, times: ArrayLike = ()) -> Floats:
         """The rate of events at the moments `at`, given the events strictly before each."""
         moments, events = np.asarray(at, float), np.sort(np.asarray(times, float), axis=None)
         if not (np.isfinite(moments).all() and np.isfinite(events).all()):
             raise ValueError("The intensity needs finite times.")
-        return self._intensity(moments.ravel(), events).reshape(moments.shape)[()]
+        return self.rates(moments.ravel(), events).reshape(moments.shape)[()]
 
     def expected_count(self, until: float) -> float:
-        """The mean number of events from time 0 to `until`."""
-        return self._expected_count(Parameter().check("until", until))
+        """The mean number of events from time 0 to `until`. NaN if it isn't known."""
+        until = Parameter().check("until", until)
+        return self.mean_count(0.0, until, self.new_state(np.zeros(0), 0.0))
 
     def simulate(
         self,
@@ -65,45 +93,49 @@ class Arrivals(Settings, ABC):
         until: float | None = None,
         rng: streams.Seed = None,
         budget: Budget | None = None,
-        excitation: float = 0.0,
     ) -> Floats:
-        """Event times alone. They equal those of a `GrowthModel` with the same `rng`.
+        """Event times alone. They equal those of a `GrowthModel` with the same `rng`."""
+        state = self.new_state(np.zeros(0), 0.0)
+        return self.times_from(0.0, state, Stop(events, until), rng, budget)
 
-        `excitation` is what earlier events still add to the rate at time 0.
-        """
-        excitation = Parameter().check("excitation", excitation)
-        stop, budget = Stop(events, until), budget or Budget()
+    def times_from(
+        self, start: float, state: Any, stop: Stop, rng: streams.Seed, budget: Budget | None = None
+    ) -> Floats:
+        """As `simulate`, from any time and state."""
+        budget = budget or Budget()
         generator = streams.stream(streams.as_seed(rng), streams.ARRIVALS)
         # One time past the budget tells whether the run would have passed it.
-        wanted = budget.most_events(stop) + (stop.events is None)
-        likely = (
-            wanted
-            if stop.until is None
-            else int(min(wanted, 1.2 * self._expected_count(stop.until)))
-        )
-        times, drawn, time = np.zeros(0), 0, 0.0
-        while drawn < wanted and time <= stop.last_time:
+        likely = wanted = budget.most_events(stop) + (stop.events is None)
+        if stop.until is not None:
+            expected = self.mean_count(start, stop.until, state)
+            likely = 0 if math.isnan(expected) else int(min(wanted, 1.2 * expected))
+        times, drawn, time = np.zeros(0), 0, start
+        while drawn < wanted and time <= stop.last_time and time < math.inf:
             end = min(wanted, drawn + next_block(max(drawn, likely)))
             if end > len(times):
                 length = wanted if stop.until is None else min(wanted, max(end, 4 * drawn))
                 budget.check_memory(length * times.itemsize, f"{length:,} event times")
                 times = resized(times, length)
             with interrupts_held():
-                excitation = self.draw(times[drawn:end], time, excitation, generator)
-            drawn, time = end, times[end - 1]
-        count = np.searchsorted(times[:drawn], stop.last_time, side="right")
+                state = self.draw_checked(times[drawn:end], time, state, generator)
+            drawn, time = end, times.item(end - 1)
+        count = np.searchsorted(times[:drawn], min(stop.last_time, _LATEST), side="right")
         if count > budget.most_events(stop):
-            raise budget.out_of_events(times[count - 2], stop, self.cause_of_many_events())
+            raise budget.out_of_events(times[count - 2], stop, self.warning)
         return times[:count]
 
-    def cause_of_many_events(self) -> str:
-        """A sentence for the error at the event budget, if the process explains it."""
-        if self.branching_ratio < 1:
-            return ""
-        return (
-            f"The branching ratio K/beta is {self.branching_ratio:.3g}, and from 1 up the rate of "
-            "events grows without limit. "
-        )
+    def draw_checked(self, out: Floats, time: float, state: Any, rng: Generator) -> Any:
+        """`draw`, and for a user's process a check of its times, which all later code trusts."""
+        if not is_users_code(type(self).draw):
+            return self.draw(out, time, state, rng)
+        out.fill(math.nan)
+        state = self.draw(out, time, state, rng)
+        if not (out[0] >= time and (out[1:] >= out[:-1]).all()):
+            raise ValueError(
+                f"{type(self).__name__}.draw must fill all of `out` with times in order, none of "
+                f"them before {time:g}."
+            )
+        return state
 
 
 def next_block(drawn: int) -> int:

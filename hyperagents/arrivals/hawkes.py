@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from hyperagents.arrivals.base import Arrivals
-from hyperagents.core.compiling.jit import compiled
-from hyperagents.core.parameters import parameter
+from hyperagents.core.compiling.jit import compiled_if_worthwhile
+from hyperagents.core.limits import Budget, Stop
+from hyperagents.core.parameters import Parameter, parameter
+from hyperagents.core.streams import Seed
 from hyperagents.core.tables import Floats
 
 _BATCH = 256
@@ -29,6 +32,8 @@ class Hawkes(Arrivals):
     """
 
     kind = "hawkes"
+    likelihoods = ("hyperagents.inference.likelihoods.hawkes:HawkesLikelihood",)
+
     mu: float = parameter("the background rate of events", positive=True)
     K: float = parameter("the jump in the rate at each event")
     beta: float = parameter("the rate at which a jump fades", positive=True)
@@ -37,31 +42,81 @@ class Hawkes(Arrivals):
     def branching_ratio(self) -> float:
         return self.K / self.beta
 
-    def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
-        return _draw(out, time, excitation, self.mu, self.K, self.beta, rng)
+    @property
+    def memory(self) -> float:
+        return 20 / self.beta if self.K else 0.0
 
-    def excitation(self, at: float, times: Floats) -> float:
-        return self.K * float(np.exp(-self.beta * (at - times)).sum())
+    @classmethod
+    def example_values(cls) -> dict[str, Any]:
+        return {"mu": 0.2, "K": 0.8, "beta": 1}
 
-    def _intensity(self, at: Floats, times: Floats) -> Floats:
-        earlier = np.searchsorted(times, at, side="left")
-        excited = earlier > 0
-        latest = earlier[excited] - 1
-        fading = np.exp(-self.beta * (at[excited] - times[latest]))
-        intensity = np.full_like(at, self.mu)
-        intensity[excited] += self.K * faded_counts(times, self.beta)[latest] * fading
-        return intensity
+    @property
+    def description(self) -> str:
+        return f"Branching ratio K/beta = {self.branching_ratio:.3g}"
 
-    def _expected_count(self, until: float) -> float:
-        x = (self.K - self.beta) * until
+    @property
+    def warning(self) -> str:
+        if self.branching_ratio < 1:
+            return ""
+        return (
+            f"The branching ratio K/beta is {self.branching_ratio:.3g}. From 1 up each event sets "
+            "off at least one more, so the rate of events grows without limit."
+        )
+
+    def new_state(self, past: Floats, now: float) -> float:
+        """The excitation: what earlier events still add to the rate."""
+        return self.K * float(np.exp(-self.beta * (now - past)).sum()) if len(past) else 0.0
+
+    def draw(self, out: Floats, time: float, state: float, rng: Generator) -> float:
+        return float(_draw(out, time, state, self.mu, self.K, self.beta, rng))
+
+    def rates(self, at: Floats, times: Floats) -> Floats:
+        return self.mu + self.K * self._faded(at, np.searchsorted(times, at, side="left"), times)
+
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        # Each event adds K/beta in all. What it has yet to add is K/beta times its faded count.
+        earlier = np.searchsorted(times, moments, side="right")
+        spent = np.diff(earlier) - np.diff(self._faded(moments, earlier, times))
+        return self.mu * np.diff(moments) + self.branching_ratio * np.maximum(spent, 0)
+
+    def mean_count(self, start: float, end: float, state: float) -> float:
+        span = end - start
+        x = (self.K - self.beta) * span
         if x > 700:
             return math.inf
         # (exp(x) − 1 − x) / x², by its series where the difference would cancel
         growth = 1 / 2 + x / 6 + x * x / 24 if abs(x) < 1e-4 else (math.expm1(x) - x) / x / x
-        return self.mu * until * (1 + self.K * until * growth)
+        from_the_past = state * (math.expm1(x) / x if x else 1.0) * span
+        return self.mu * span * (1 + self.K * span * growth) + from_the_past
+
+    def simulate(
+        self,
+        *,
+        events: int | None = None,
+        until: float | None = None,
+        rng: Seed = None,
+        budget: Budget | None = None,
+        excitation: float = 0.0,
+    ) -> Floats:
+        """Event times alone. They equal those of a `GrowthModel` with the same `rng`.
+
+        `excitation` is what earlier events still add to the rate at time 0.
+        """
+        state = Parameter().check("excitation", excitation)
+        return self.times_from(0.0, state, Stop(events, until), rng, budget)
+
+    def _faded(self, at: Floats, earlier: np.ndarray, times: Floats) -> Floats:
+        """For each moment, Σ exp(−beta·lag) over that many `earlier` events."""
+        sums, excited = np.zeros_like(at), earlier > 0
+        latest = earlier[excited] - 1
+        fading = np.exp(-self.beta * (at[excited] - times[latest]))
+        sums[excited] = (
+            _faded_counts(np.require(times, float, ["C", "W"]), self.beta)[latest] * fading
+        )
+        return sums
 
 
-@compiled
+@compiled_if_worthwhile(lambda out, *_: 3e-6 * len(out))
 def _draw(
     out: Floats, time: float, excitation: float, mu: float, K: float, beta: float, rng: Generator
 ) -> float:
@@ -90,8 +145,8 @@ def _draw(
     return excitation
 
 
-@compiled
-def faded_counts(times: Floats, beta: float) -> Floats:
+@compiled_if_worthwhile(lambda times, _: 1e-6 * len(times))
+def _faded_counts(times: Floats, beta: float) -> Floats:
     """Σ exp(−beta·(t_j − t_i)) over i ≤ j, for each event j."""
     sums = np.ones(len(times))
     for event in range(1, len(times)):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -20,16 +21,23 @@ class Steps(Arrivals):
     """
 
     kind = "steps"
+    is_random = False
 
-    def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
+    def draw(self, out: Floats, time: float, state: Any, rng: Generator) -> None:
         np.add(np.arange(1.0, len(out) + 1), math.floor(time), out=out)
-        return 0.0
 
-    def _intensity(self, at: Floats, times: Floats) -> Floats:
+    def rates(self, at: Floats, times: Floats) -> Floats:
         return np.ones_like(at)
 
-    def _expected_count(self, until: float) -> float:
-        return float(math.floor(until))
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        return np.diff(moments)
+
+    def mean_count(self, start: float, end: float, state: Any) -> float:
+        return float(math.floor(end) - math.floor(start))
+
+    @property
+    def memory(self) -> float:
+        return 0.0
 
 
 @dataclass(frozen=True)
@@ -37,17 +45,25 @@ class Poisson(Arrivals):
     """Events happen independently of each other, `rate` of them a unit of time."""
 
     kind = "poisson"
+    likelihoods = ("hyperagents.inference.likelihoods.counts:PoissonLikelihood",)
+
     rate: float = parameter("the mean number of events a unit of time", default=1.0, positive=True)
 
-    def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
+    def draw(self, out: Floats, time: float, state: Any, rng: Generator) -> None:
         rng.standard_exponential(out=out)
         out /= self.rate
         out[:1] += time  # before the sum, so that rounding is the same however the calls are cut
         np.cumsum(out, out=out)
-        return 0.0
 
-    def _intensity(self, at: Floats, times: Floats) -> Floats:
+    def rates(self, at: Floats, times: Floats) -> Floats:
         return np.full_like(at, self.rate)
 
-    def _expected_count(self, until: float) -> float:
-        return self.rate * until
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        return self.rate * np.diff(moments)
+
+    def mean_count(self, start: float, end: float, state: Any) -> float:
+        return self.rate * (end - start)
+
+    @property
+    def memory(self) -> float:
+        return 0.0

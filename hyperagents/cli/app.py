@@ -19,6 +19,9 @@ def add_to(commands: Any) -> None:
         "--host", default="127.0.0.1", help="default: this machine only; 0.0.0.0 lets others in"
     )
     parser.add_argument("--no-open", action="store_true", help="don't open a browser")
+    parser.add_argument(
+        "--allow-code", action="store_true", help="import the Python code that the scenario names"
+    )
     parser.set_defaults(command=run)
 
 
@@ -43,7 +46,7 @@ def _opening(options: argparse.Namespace) -> "Setup":
     if path.suffix.casefold() == ".toml" or (
         not path.exists() and options.file in shipped_scenarios().keys() - lessons
     ):
-        return open_scenario(path, path.stem)
+        return open_scenario(path, path.stem, options.allow_code)
     if options.file in lessons and not path.is_file():
         return lessons[options.file]
     if not path.exists():

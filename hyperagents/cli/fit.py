@@ -18,8 +18,9 @@ def add_to(commands: Any) -> None:
     summary = "fit arrivals and a rule to a data file, and write a report"
     parser = commands.add_parser("fit", help=summary, description=summary)
     add = parser.add_argument
-    add("--rule", metavar="NAME", help="ba, teams, ba_bip or none (default: the first that can)")
-    add("--arrivals", default="hawkes", metavar="NAME", help="hawkes (default), poisson or none")
+    own = "none, or your own as module:Class"
+    add("--rule", metavar="NAME", help=f"ba, teams, ba_bip, {own} (default: the first that can)")
+    add("--arrivals", default="hawkes", metavar="NAME", help=f"hawkes (default), poisson, {own}")
     add("--start", metavar="TIME", help="a number, or for dated data a date such as 2001-05")
     add("--end", metavar="TIME", help="default: the last event")
     for flag, purpose in (("--fix", "hold a parameter"), ("--initial", "search from here too")):
@@ -52,8 +53,8 @@ def run(options: argparse.Namespace) -> None:
     )
     fitted = fit(
         history,
-        _or_none(options.rule) if options.rule else _natural_rule(history),
-        _or_none(options.arrivals),
+        _part("--rule", options.rule) if options.rule else _natural_rule(history),
+        _part("--arrivals", options.arrivals),
         start=start,
         end=end,
         fixed=dict(options.fix),
@@ -101,7 +102,12 @@ def _new_folder(file_name: str, may_exist: bool) -> Path:
     return next(folder for folder in folders if may_exist or not folder.exists())
 
 
-def _or_none(name: str) -> str | None:
+def _part(flag: str, name: str) -> Any:
+    """Code that is named on the command line is trusted, unlike that in a file."""
+    from hyperagents.scenario.spec.user_code import Code, names_code
+
+    if names_code(name):
+        return Code(Path(), is_allowed=True).load(flag, name)
     return None if name.casefold() == "none" else name
 
 

@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 
-import psutil
-
-from hyperagents.core.parameters import Settings, parameter
+from hyperagents.core.memory_limit import memory_limit
+from hyperagents.core.parameters import LARGEST, Settings, parameter
 
 MOST_ROWS = 2**31 - 1  # ids and row numbers are int32
 
@@ -39,6 +38,13 @@ class Stop(Settings):
 
 
 @dataclass(frozen=True)
+class SignedStop(Stop):
+    """The stop of a run whose clock is below 0, as it is for dates before 1970."""
+
+    until: float | None = parameter("the model time to reach", default=None, minimum=-LARGEST)
+
+
+@dataclass(frozen=True)
 class Budget(Settings):
     """What a run may use before it ends with a `BudgetError`.
 
@@ -48,7 +54,8 @@ class Budget(Settings):
         The most events that one run may add when only a time stops it. A run that is given its
         number of events needs no such limit.
     memory_gb
-        The most memory for the model's arrays and agents. The default is half of the machine's.
+        The most memory for the model's arrays and agents. The default is half of what the
+        machine, the container or the batch job allows.
     """
 
     events: int = parameter(
@@ -60,17 +67,18 @@ class Budget(Settings):
 
     @property
     def memory_bytes(self) -> float:
-        return _HALF_OF_MEMORY if self.memory_gb is None else self.memory_gb * 1e9
+        return memory_limit() / 2 if self.memory_gb is None else self.memory_gb * 1e9
 
     def most_events(self, stop: Stop) -> int:
         return self.events if stop.events is None else stop.events
 
     def out_of_events(self, time: float, stop: Stop, cause: str) -> BudgetError:
-        return BudgetError(
+        shortfall = (
             f"The budget of {self.events:,} events ran out at time {time:.6g}, short of "
-            f"until = {stop.last_time:g}. {cause}Stop earlier, give a number of events, or raise "
-            "budget.events."
+            f"until = {stop.last_time:g}."
         )
+        advice = "Stop earlier, give a number of events, or raise budget.events."
+        return BudgetError(" ".join(filter(None, [shortfall, cause, advice])))
 
     def check_memory(self, needed_bytes: float, purpose: str) -> None:
         if needed_bytes > self.memory_bytes:
@@ -83,6 +91,3 @@ class Budget(Settings):
 
 def _gigabytes(size: float) -> str:
     return f"{size / 1e9:,.0f} GB" if 1e11 < size < 1e21 else f"{size / 1e9:.3g} GB"
-
-
-_HALF_OF_MEMORY = psutil.virtual_memory().total / 2

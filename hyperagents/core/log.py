@@ -17,6 +17,7 @@ from hyperagents.core.endings import Endings
 from hyperagents.core.tables import Capacity, Floats, Ids, Integers, Lengths, no_ids, resized
 
 EVENTS, NODES, HYPEREDGES, INCIDENCES = range(4)
+NOTHING = -1  # what a choice gives when there is nothing to choose
 ENDINGS = 0  # takes the place of EVENTS where endings are counted
 
 
@@ -76,18 +77,21 @@ def new_log(hyperedges: Sequence[Sequence[int]]) -> Log:
 
 @jitable
 def add_node(log: Log) -> int:
+    """Add a node, and return its number."""
     log.counts[NODES] += 1
     return log.counts[NODES] - 1
 
 
 @jitable
 def add_hyperedge(log: Log) -> int:
+    """Add an empty hyperedge, and return its number."""
     log.counts[HYPEREDGES] += 1
     return log.counts[HYPEREDGES] - 1
 
 
 @jitable
 def add_incidence(log: Log, hyperedge: int, node: int) -> None:
+    """Let a node join a hyperedge that doesn't hold it yet."""
     row = log.counts[INCIDENCES]
     log.hyperedge_of[row] = hyperedge
     log.node_of[row] = node
@@ -104,11 +108,13 @@ def link(log: Log, node: int, other: int) -> None:
 
 @jitable
 def old_nodes(log: Log) -> int:
+    """The number of nodes born before the open event, retired ones included."""
     return log.nodes_after[log.counts[EVENTS]]
 
 
 @jitable
 def old_hyperedges(log: Log) -> int:
+    """The number of hyperedges born before the open event, retired ones included."""
     return log.hyperedges_after[log.counts[EVENTS]]
 
 
@@ -159,6 +165,18 @@ def latest_change(log: Log) -> float:
 def newcomer(log: Log) -> int:
     """The first node of the open event."""
     return old_nodes(log)
+
+
+@jitable
+def newcomers(log: Log) -> range:
+    """The nodes that the open event has added so far."""
+    return range(old_nodes(log), log.counts[NODES])
+
+
+@jitable
+def event_time(log: Log) -> float:
+    """The time of the open event, or between events that of the next."""
+    return log.times[log.counts[EVENTS] + 1]
 
 
 @jitable

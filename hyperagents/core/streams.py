@@ -4,6 +4,7 @@ import secrets
 
 import numpy as np
 
+from hyperagents.core.log import NODES
 from hyperagents.core.parameters import Parameter
 
 Seed = int | np.integer | np.random.Generator | np.random.SeedSequence | None
@@ -27,6 +28,11 @@ def as_seed(rng: Seed) -> int:
 def stream(seed: int, *purpose: int) -> np.random.Generator:
     """The stream for one purpose. Agents draw from Mesa's, which has the bare seed."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
+
+
+def fitness_stream(seed: int, kind: int) -> np.random.Generator:
+    """The stream for the fitness of NODES or of HYPEREDGES."""
+    return stream(seed, STRUCTURE, kind - NODES)
 
 
 def replicate_seed(seed: int, replicate: int) -> int:

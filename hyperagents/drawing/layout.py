@@ -1,10 +1,13 @@
 """Positions for the nodes of a growing hypergraph that change little from moment to moment."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from hyperagents.core.compiling.jit import compiled, jitable
+from hyperagents.core.compiling import background
+from hyperagents.core.compiling.jit import compiled_if_worthwhile, jitable
+from hyperagents.core.compiling.vector_loop import each_place
 from hyperagents.core.history import History
 from hyperagents.core.tables import Flags, Floats, Integers
 from hyperagents.drawing.skeleton import Skeleton
@@ -13,6 +16,7 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _REPULSION, _GRAVITY, _SPRING = 0.3, 0.16, 1.1  # neighbours end up about one unit apart
 _MOMENTUM, _LONGEST_MOVE = 0.75, 0.5
 _BATCH_GROWTH, _BATCH_ROUNDS = 1.15, 12
+MOST_UNCOMPILED = 199  # nodes. More use a grid, which is too slow in plain Python.
 
 
 class Layout:
@@ -81,14 +85,29 @@ class Layout:
         ends = np.stack([skeleton.node_of, skeleton.anchor[skeleton.hyperedge_of]], axis=1)
         far = ends[~skeleton.is_near & (ends.max(axis=1) < count)]
         # Far incidences matter while outlines are drawn, and would make a hairball later.
-        far_pull = min(0.9, (22 / count) ** 2) * min(1, count / max(len(far), 1))
+        far_pull = min(0.9, (22 / count) ** 2) * min(1.0, count / max(len(far), 1))
         positions, before = self.positions[:count], self.positions[:count].copy()
         velocities = self._velocities[:count]
         _relax(positions, velocities, is_free, skeleton.parent, far, far_pull, rounds)
         return float(np.hypot(*(positions - before).T).mean())
 
 
-@compiled
+def is_waiting_for_compiler() -> bool:
+    """Whether a layout of over `MOST_UNCOMPILED` nodes would wait for work in the background."""
+    if not background.is_on():
+        return False
+    still = np.zeros((1, 2))
+    no_links = np.zeros((0, 2), np.int64)
+    example = still, still, np.ones(1, bool), np.zeros(1, np.int64), no_links, 0.0, 0
+    return not _relax.is_ready(*example) and background.is_busy()  # type: ignore[attr-defined]
+
+
+def _seconds_to_relax(positions: Floats, *others: Any) -> float:
+    rounds = others[-1]
+    return 3e-5 * len(positions) * rounds if len(positions) <= MOST_UNCOMPILED else math.inf
+
+
+@compiled_if_worthwhile(lambda *arguments: 2e-5 * (arguments[-1] - arguments[-2]))
 def _place(
     positions: Floats, nodes: Integers, parent: Integers, is_known: Flags, first: int, end: int
 ) -> None:
@@ -103,11 +122,11 @@ def _place(
             positions[node] = x * rim, y * rim
             continue
         away = positions[parent[node]] - positions[parent[parent[node]]]
-        away /= math.hypot(away[0], away[1]) + 1e-9
+        away /= np.hypot(away[0], away[1]) + 1e-9
         positions[node] = positions[parent[node]] + 0.6 * away + 0.5 * np.array([x, y])
 
 
-@compiled
+@compiled_if_worthwhile(_seconds_to_relax)
 def _relax(
     positions: Floats,
     velocities: Floats,
@@ -128,15 +147,15 @@ def _relax(
                 forces[node] -= _GRAVITY * min(1.0, 30 / count) * positions[node]
         for link in range(len(far)):
             _pull(positions, forces, stiffness, far[link, 0], far[link, 1], far_pull, 1.0)
-        for node in range(count):
+        for node in each_place(count):
             x = _MOMENTUM * velocities[node, 0] + 0.7 * forces[node, 0] / stiffness[node]
             y = _MOMENTUM * velocities[node, 1] + 0.7 * forces[node, 1] / stiffness[node]
-            brake = is_free[node] / max(1.0, math.hypot(x, y) / _LONGEST_MOVE)
+            brake = is_free[node] / np.maximum(1.0, np.hypot(x, y) / _LONGEST_MOVE)
             velocities[node, 0], velocities[node, 1] = x * brake, y * brake
         positions += velocities
 
 
-@compiled
+@jitable
 def _pull(
     positions: Floats, forces: Floats, stiffness: Floats, a: int, b: int, spring: float, rest: float
 ) -> None:
@@ -148,11 +167,10 @@ def _pull(
         stiffness[end] += spring
 
 
-@compiled
 def _repulsion(positions: Floats) -> Floats:
     """Each node repels each other by 1/distance. Distant cells of a grid act as one node."""
     count = len(positions)
-    side = 1 if count < 200 else int(1.9 * count**0.25)
+    side = 1 if count <= MOST_UNCOMPILED else int(1.9 * count**0.25)
     low = positions.min()
     cells = ((positions - low) * (side / (positions.max() - low + 1e-9))).astype(np.int64)
     cell_of = cells[:, 0] * side + cells[:, 1]
@@ -183,7 +201,7 @@ def _repulsion(positions: Floats) -> Floats:
 def _repel(
     xs: Floats, ys: Floats, push_x: Floats, push_y: Floats, x: float, y: float, charge: int
 ) -> None:
-    for node in range(len(xs)):  # in single precision, which the compiler vectorises widely
+    for node in each_place(len(xs)):  # in single precision, which the compiler vectorises widely
         dx, dy = xs[node] - np.float32(x), ys[node] - np.float32(y)
         push = np.float32(charge) / (dx * dx + dy * dy + np.float32(0.02))
         push_x[node] += push * dx

@@ -1,31 +1,24 @@
 """`fit` and `log_likelihood`."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from hyperagents.arrivals import ARRIVALS, Arrivals
-from hyperagents.core.parameters import Parameter, Settings, check_keys, choose, show
+from hyperagents.core.compiling.frozen_code import is_users_code
+from hyperagents.core.parameters import REQUIRED, Parameter, check_keys, choose, show
 from hyperagents.core.streams import Seed
 from hyperagents.inference.data.observation import Data, Moment, Observation, observe
 from hyperagents.inference.data.patterns import check_pattern
-from hyperagents.inference.likelihoods.ba_kernel import LinksLikelihood
 from hyperagents.inference.likelihoods.base import Likelihood, Values
-from hyperagents.inference.likelihoods.counts import new_nodes_likelihood, poisson_likelihood
-from hyperagents.inference.likelihoods.hawkes import HawkesLikelihood
-from hyperagents.inference.likelihoods.teams import TeamsLikelihood
 from hyperagents.inference.optimise.search import find_peaks
-from hyperagents.inference.result import Fit
+from hyperagents.inference.result import Fit, Parts
 from hyperagents.rules import RULES, Rule
 
-_TERMS: dict[str, Sequence[Callable[[Observation], Likelihood]]] = {
-    "poisson": [poisson_likelihood],
-    "hawkes": [HawkesLikelihood],
-    "ba": [LinksLikelihood],
-    "ba_bip": [LinksLikelihood, new_nodes_likelihood],
-    "teams": [TeamsLikelihood],
+_ROLES: dict[str, tuple[Any, Mapping[str, Any]]] = {
+    "arrivals": (Arrivals, ARRIVALS),
+    "rule": (Rule, RULES),
 }
-_KINDS: dict[str, Mapping[str, type[Settings]]] = {"arrivals": ARRIVALS, "rule": RULES}
-_HELD_UNLESS_FREED = ("delta",)
 _LEVEL = Parameter(minimum=0.01, maximum=0.999999)
 _LONGEST_WINDOW = 1e70  # the Hessian holds its fourth power
 
@@ -51,19 +44,19 @@ def log_likelihood(
     >>> log_likelihood([0.5, 2.0, 2.5], arrivals=Poisson(1), start=0, end=4)
     -4.0
     """
-    if isinstance(rule, str) or isinstance(arrivals, str):
+    if isinstance(rule, str | type) or isinstance(arrivals, str | type):
         raise ValueError(
             "A likelihood needs values: pass BAKernel(...) or Hawkes(...), not a name."
         )
-    kinds, values = _model(rule, arrivals)
+    parts, values = _model(rule, arrivals)
     observed = observe(data, start, end, resolution, rng)
-    return sum(term(values) for term in _terms(observed, kinds, {}))
+    return sum(term(values) for term in _terms(observed, parts, {}))
 
 
 def fit(
     data: Data,
-    rule: Rule | str | None = None,
-    arrivals: Arrivals | str | None = "hawkes",
+    rule: Rule | type[Rule] | str | None = None,
+    arrivals: Arrivals | type[Arrivals] | str | None = "hawkes",
     *,
     start: Moment = None,
     end: Moment = None,
@@ -81,10 +74,12 @@ def fit(
     data
         A `History`, or the times of events as numbers or dates.
     rule
-        "ba", "ba_bip" or "teams"; `rules_for(history)` lists those that take a history. None fits
-        the arrivals only. A `Rule` gives initial values too.
+        "ba", "ba_bip" or "teams"; `rules_for(history)` lists those that take a history. Or a
+        class of your own that has `likelihoods`. None fits the arrivals only. A `Rule` gives
+        initial values too.
     arrivals
-        "hawkes" or "poisson", or `Arrivals` with initial values. None fits the rule only.
+        "hawkes" or "poisson", a class of your own, or `Arrivals` with initial values. None fits
+        the rule only.
     start, end
         The window. It defaults to the history's start and its last event. Earlier events excite
         later ones and give them old nodes, but are not counted.
@@ -110,34 +105,54 @@ def fit(
     >>> 1.8 < low < 2 < high < 2.2
     True
     """
-    kinds, given = _model(rule, arrivals)
-    definitions = {
-        name: definition
-        for role, kind in kinds.items()
-        for name, definition in _KINDS[role][kind].parameters().items()
-    }
+    parts, given = _model(rule, arrivals)
+    definitions = {n: one for part in parts.values() for n, one in part.parameters().items()}
     guesses = given | _checked("initial", initial, definitions)
-    held = _held(_checked("fixed", fixed, definitions), free, guesses, definitions)
+    held = _held(_checked("fixed", fixed, definitions), free, guesses, definitions, parts)
     level = _LEVEL.check("level", level)
     observed = observe(data, start, end, resolution, rng)
     _check_window(observed)
-    terms = _terms(observed, kinds, held)
-    return Fit(observed, kinds, [find_peaks(term, held, guesses) for term in terms], level)
+    terms = _terms(observed, parts, held)
+    peaks = [find_peaks(term, held, guesses) for term in terms]
+    for top, *_ in peaks:
+        if top.surface.free and not math.isfinite(top.height):
+            raise ValueError(
+                f"{type(top.surface.likelihood).__name__} is {top.height} wherever the search "
+                f"starts, as at {show(top.values)}. The data may be impossible under this model."
+            )
+    return Fit(observed, parts, peaks, level)
 
 
-def _model(rule: Any, arrivals: Any) -> tuple[dict[str, str], dict[str, float]]:
-    """The kinds of the arrivals and the rule, where there are any, and the values they bring."""
-    kinds, values = {}, {}
+def _model(rule: Any, arrivals: Any) -> tuple[Parts, dict[str, float]]:
+    """The classes of the arrivals and the rule, where there are any, and the values they bring."""
+    parts: dict[str, Any] = {}
+    values: dict[str, float] = {}
     for role, given in (("arrivals", arrivals), ("rule", rule)):
-        if given is None:
-            continue
-        table = given.to_table() if isinstance(given, Settings) else {"kind": given}
-        choices = [kind for kind in _KINDS[role] if kind in _TERMS]
-        kinds[role] = choose(role, table.pop("kind", given), choices)
-        values.update(table)
-    if not kinds:
+        if given is not None:
+            parts[role] = _fittable_class(role, given)
+        if isinstance(given, Rule | Arrivals):
+            values |= {name: getattr(given, name) for name in given.parameters()}
+    if not parts:
         raise ValueError("Give a rule, arrivals or both.")
-    return kinds, values
+    names = [name for part in parts.values() for name in part.parameters()]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(
+            f"The rule and the arrivals both have a parameter {twice[0]}. Rename one, or fit "
+            "them apart, with rule=None and with arrivals=None."
+        )
+    return parts, values
+
+
+def _fittable_class(role: str, given: Any) -> Any:
+    base, built_in = _ROLES[role]
+    part = type(given) if isinstance(given, base) else given
+    if isinstance(part, type) and issubclass(part, base):
+        if part.likelihoods:  # type: ignore[attr-defined]
+            return part
+        if is_users_code(part):
+            raise ValueError(f"{part.__name__} can't be fitted, as its class names no likelihoods.")
+    fittable = [kind for kind, one in built_in.items() if one.likelihoods]
+    return built_in[choose(role, getattr(given, "kind", given), fittable)]
 
 
 def _checked(key: str, values: Any, definitions: Mapping[str, Parameter]) -> dict[str, float]:
@@ -150,14 +165,27 @@ def _checked(key: str, values: Any, definitions: Mapping[str, Parameter]) -> dic
 
 
 def _held(
-    fixed: Values, free: Collection[str], guesses: Values, definitions: Mapping[str, Parameter]
+    fixed: Values,
+    free: Collection[str],
+    guesses: Values,
+    definitions: Mapping[str, Parameter],
+    parts: Parts,
 ) -> Values:
     free = [free] if isinstance(free, str) else free
     check_keys(free, definitions, "free")
     if both := [name for name in free if name in fixed]:
         raise ValueError(f"{both[0]} can't be both fixed and free.")
-    by_default = (n for n in _HELD_UNLESS_FREED if n in definitions and n not in free)
-    return {**{name: guesses.get(name, definitions[name].default) for name in by_default}, **fixed}
+    by_default = (name for part in parts.values() for name in held_parameters(part))
+    held = {n: guesses.get(n, definitions[n].default) for n in by_default if n not in free}
+    for name, value in (held := {**held, **fixed}).items():
+        if value is REQUIRED:
+            raise ValueError(f"{name} is held in a fit and has no default. Give it in fixed.")
+    return held
+
+
+def held_parameters(part: Any) -> list[str]:
+    """Those that a fit holds unless it is told to free them."""
+    return [name for term in part.likelihood_classes() for name in term.held]
 
 
 def _check_window(observed: Observation) -> None:
@@ -170,9 +198,17 @@ def _check_window(observed: Observation) -> None:
         )
 
 
-def _terms(observed: Observation, kinds: Mapping[str, str], fixed: Values) -> list[Likelihood]:
-    if "rule" in kinds:
-        check_pattern(observed.history, observed.first, kinds["rule"], fixed)
-    if kinds.get("arrivals") == "hawkes" and observed.tied and not observed.is_spread:
-        raise ValueError("Times tie, which sends beta to infinity. Give a resolution above 0.")
-    return [term(observed) for kind in kinds.values() for term in _TERMS[kind]]
+def _terms(observed: Observation, parts: Parts, fixed: Values) -> list[Likelihood]:
+    if "rule" in parts:
+        check_pattern(observed.history, observed.first, parts["rule"], fixed)
+    terms = []
+    for part in parts.values():
+        own = [term(observed) for term in part.likelihood_classes()]
+        sought = [name for term in own for name in getattr(term, "axes", ())]
+        if sorted(sought) != sorted(part.parameters()):
+            raise ValueError(
+                f"The likelihoods of {part.__name__} need one axis for each of its parameters "
+                f"({', '.join(part.parameters())}), and have: {', '.join(sought) or 'none'}."
+            )
+        terms += own
+    return terms

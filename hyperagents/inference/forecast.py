@@ -4,12 +4,11 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
-from hyperagents.arrivals import Arrivals, Hawkes
+from hyperagents.arrivals import Arrivals
 from hyperagents.core.dates import as_time, show_time
 from hyperagents.core.history import History
-from hyperagents.core.limits import Budget, BudgetError
+from hyperagents.core.limits import Budget, BudgetError, SignedStop, Stop
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.core.tables import Floats
 from hyperagents.inference.data.observation import Moment, Observation, history_of_times
@@ -34,46 +33,33 @@ def forecast(
     if end is not None and end < past.end:
         last = show_time(past.end, observed.is_dated)
         raise ValueError(f"until = {until} is in the past: the fitted window ends at {last}.")
+    stop = SignedStop(events, end)
     if rule is None:
-        return _times_only(past, _waits(past, arrivals, events, end, seed), events, end)
+        return _times_only(past, _coming_times(past, arrivals, stop, seed), stop)
     model = GrowthModel(rule, arrivals, rng=seed, start=past)
     if events is None:
         # Times cost little beside growth, so they tell first whether it would be too large.
-        model.engine.expect(len(_waits(past, arrivals, events, end, seed)))
+        model.engine.expect(len(_coming_times(past, arrivals, stop, seed)))
     model.grow(events, until=end)
     return model.history
 
 
-def _waits(
-    past: History, arrivals: Arrivals, events: int | None, end: float | None, seed: int
-) -> Floats:
-    """The times of the coming events, since the end of the past."""
-    span = None if end is None else end - past.end
-    excitation = arrivals.excitation(past.end, past.times)
+def _coming_times(past: History, arrivals: Arrivals, stop: Stop, seed: int) -> Floats:
     try:
-        return arrivals.simulate(events=events, until=span, rng=seed, excitation=excitation)
+        return arrivals.times_from(past.end, arrivals.new_state(past.times, past.end), stop, seed)
     except BudgetError:
-        if span is None or events is not None:
+        if stop.until is None or stop.events is not None:
             raise
-        expected = _expected_count(arrivals, excitation, span)
-        size = f"about {expected:.2g}" if expected < 1e100 else "over 1e+100"
-        raise BudgetError(
-            f"The forecast would pass the budget of {Budget().events:,} events: the model expects "
-            f"{size} by then. {arrivals.cause_of_many_events()}Choose an earlier time."
-        ) from None
+    count = arrivals.mean_count(past.end, stop.until, arrivals.new_state(past.times, past.end))
+    size = "over 1e+100" if count >= 1e100 else f"about {count:.2g}"
+    expected = "" if math.isnan(count) else f": the model expects {size} by then"
+    excess = f"The forecast would pass the budget of {Budget().events:,} events{expected}."
+    raise BudgetError(" ".join(filter(None, [excess, arrivals.warning, "Choose an earlier time."])))
 
 
-def _expected_count(arrivals: Arrivals, excitation: float, span: float) -> float:
-    """The events of a fresh start, and those that descend from the past."""
-    count = arrivals.expected_count(span)
-    if isinstance(arrivals, Hawkes) and count < math.inf:
-        count += excitation * span * float(special.exprel((arrivals.K - arrivals.beta) * span))
-    return count
-
-
-def _times_only(past: History, waits: Floats, events: int | None, end: float | None) -> History:
-    future = history_of_times(np.append(past.times, past.end + waits))
-    if end is None or len(waits) == events:
+def _times_only(past: History, coming: Floats, stop: Stop) -> History:
+    future, end = history_of_times(np.append(past.times, coming)), stop.until
+    if end is None or len(coming) == stop.events:
         end = max(future.end, past.end)
     times = np.append(past.start, future.times)
     return replace(future, event_times=times, end=end, metadata=past.metadata)

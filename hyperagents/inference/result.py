@@ -8,18 +8,18 @@ from typing import Any
 
 import pandas as pd
 
-from hyperagents.arrivals import ARRIVALS, Arrivals
+from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.streams import Seed
 from hyperagents.inference.data.observation import Moment, Observation
 from hyperagents.inference.forecast import forecast
-from hyperagents.inference.likelihoods import short_windows
-from hyperagents.inference.likelihoods.branching_ratio import ratio_interval
-from hyperagents.inference.likelihoods.hawkes import HawkesLikelihood
-from hyperagents.inference.optimise.intervals import Interval, floor_of, interval
+from hyperagents.inference.likelihoods.findings import Findings
+from hyperagents.inference.optimise.intervals import Interval, interval
 from hyperagents.inference.optimise.search import Peak
 from hyperagents.inference.report import checks, summary
-from hyperagents.rules import RULES, Rule
+from hyperagents.rules import Rule
+
+Parts = Mapping[str, Any]  # the classes that are fitted, under "arrivals" and "rule"
 
 
 class Fit:
@@ -46,7 +46,7 @@ class Fit:
     """
 
     def __init__(
-        self, observed: Observation, kinds: Mapping[str, str], peaks: list[list[Peak]], level: float
+        self, observed: Observation, parts: Parts, peaks: list[list[Peak]], level: float
     ) -> None:
         self.observed, self.level, self.peaks = observed, level, peaks
         self.history, self.n_events = observed.history, observed.n_events
@@ -62,22 +62,26 @@ class Fit:
         self.aic = 2 * len(self.stderr) - 2 * self.log_likelihood
         self.converged = all(top.converged for top in tops)
         self.at_boundary = [name for top in tops for name in top.at_bound]
-        self.rule: Rule | None = self._settings(RULES, kinds.get("rule"))
-        self.arrivals: Arrivals | None = self._settings(ARRIVALS, kinds.get("arrivals"))
+        self.rule: Rule | None = self._fitted(parts.get("rule"))
+        self.arrivals: Arrivals | None = self._fitted(parts.get("arrivals"))
+
+    @property
+    def findings(self) -> list[Findings]:
+        """What each term of the likelihood has to say, the arrivals' first."""
+        return [term[0].surface.likelihood.findings(self, term) for term in self.peaks]
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
-        """Profile-likelihood intervals of the fitted parameters. An open end is 0 or infinity."""
-        # Any jump passes for none if it fades fast enough, and no jump may fade at any rate.
-        unbounded = ("K", "beta") if self._may_lack_excitation() else ()
-        inflations = dict.fromkeys(("mu", "K", "beta"), self.inflation)
-        return {
-            name: (0.0, math.inf)
-            if name in unbounded
-            else interval(term, name, self.level, inflations.get(name, 1.0))
-            for term in self.peaks
-            for name in term[0].surface.free
-        }
+        """Profile-likelihood intervals of the fitted parameters. An open end is 0 or infinite."""
+        intervals = {}
+        for term in self.findings:
+            surface, unbounded = term.peaks[0].surface, term.unbounded
+            for name in surface.free:
+                if name in unbounded:
+                    intervals[name] = surface.likelihood.axes[name].open_end, math.inf
+                else:
+                    intervals[name] = interval(term.peaks, name, self.level, term.inflation)
+        return intervals
 
     @property
     def undetermined(self) -> list[str]:
@@ -91,12 +95,13 @@ class Fit:
 
     @property
     def log_params(self) -> dict[str, float]:
-        """The natural logarithms of the parameters."""
-        return {name: math.log(v) if v else -math.inf for name, v in self.params.items()}
+        """The natural logarithms of the parameters. A negative one has NaN."""
+        return {name: _logarithm(value) for name, value in self.params.items()}
 
     @property
     def log_stderr(self) -> dict[str, float]:
-        return {name: e / (self.params[name] or math.nan) for name, e in self.stderr.items()}
+        positive = {name: v if v > 0 else math.nan for name, v in self.params.items()}
+        return {name: error / positive[name] for name, error in self.stderr.items()}
 
     @property
     def branching_ratio(self) -> float | None:
@@ -106,21 +111,12 @@ class Fit:
     @cached_property
     def branching_interval(self) -> Interval | None:
         """The profile-likelihood interval of the branching ratio, for Hawkes arrivals."""
-        if self._hawkes is None:
-            return None
-        K, beta = (self.intervals.get(name, (self.params[name],) * 2) for name in ("K", "beta"))
-        highest = K[1] / beta[0] if beta[0] else math.inf if K[1] else 0.0
-        if K[0] == 0 or "K" in self.fixed or "beta" in self.fixed:
-            return K[0] / beta[1], highest
-        low, high = ratio_interval(self._hawkes, self.peaks[0], self.level, self.inflation)
-        return low, high if beta[0] else math.inf
+        return self.findings[0].branching_interval
 
     @property
     def gain_over_poisson(self) -> float | None:
         """What Hawkes arrivals add to the log-likelihood of the best constant rate."""
-        if self._hawkes is None:
-            return None
-        return self.peaks[0][0].height - self._hawkes.poisson_height
+        return self.findings[0].gain_over_poisson
 
     @property
     def notes(self) -> list[str]:
@@ -169,26 +165,13 @@ class Fit:
         return summary.summary(self)
 
     @property
-    def _hawkes(self) -> HawkesLikelihood | None:
-        first_term = self.peaks[0][0].surface.likelihood
-        return first_term if isinstance(first_term, HawkesLikelihood) else None
-
-    @property
     def inflation(self) -> float:
         """The factor on the test behind the arrivals' intervals: above 1 in too short a window."""
-        if self._hawkes is None or not self.params["K"]:
-            return 1.0
-        return short_windows.inflation(self.params, self.observed.duration)
+        return self.findings[0].inflation
 
-    def _may_lack_excitation(self) -> bool:
-        """Whether K and beta are both fitted, and K = 0 lies within K's interval."""
-        if self._hawkes is None or {"K", "beta"} & set(self.fixed):
-            return False
-        mu = self.fixed.get("mu", self.n_events / self.observed.duration)
-        steady = self._hawkes({**self.params, "mu": mu, "K": 0.0})
-        return steady > floor_of(self.peaks[0][0], self.level, self.inflation)
+    def _fitted(self, part: Any) -> Any:
+        return part and part(**{name: self.params[name] for name in part.parameters()})
 
-    def _settings(self, kinds: Mapping[str, Any], kind: str | None) -> Any:
-        if kind is None:
-            return None
-        return kinds[kind](**{name: self.params[name] for name in kinds[kind].parameters()})
+
+def _logarithm(value: float) -> float:
+    return math.log(value) if value > 0 else -math.inf if value == 0 else math.nan

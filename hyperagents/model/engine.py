@@ -1,50 +1,104 @@
-"""The arrays of one growth: their memory, their event times and the compiled loop over them."""
+"""The arrays of one growth: their memory, their event times and the loop over them."""
 
-from collections.abc import Callable
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hyperagents.arrivals.base import Arrivals, next_block
 from hyperagents.core import streams
 from hyperagents.core.compiling.interrupts import interrupts_held
+from hyperagents.core.compiling.jit import Binder, BoundCall, jitable
 from hyperagents.core.history import History
+from hyperagents.core.indexes.index_set import Indexes, index_lengths, weights_of
+from hyperagents.core.indexes.living import (
+    Living,
+    living_lengths,
+    new_living,
+    unread_rows,
+    update_living,
+)
 from hyperagents.core.indexes.weights import fitness_of, set_fitness
 from hyperagents.core.limits import MOST_ROWS, Budget, BudgetError
-from hyperagents.core.log import ENDINGS, EVENTS, NODES, Log, latest_change, log_lengths, new_log
+from hyperagents.core.log import (
+    ENDINGS,
+    EVENTS,
+    NODES,
+    Log,
+    latest_change,
+    log_lengths,
+    new_log,
+    roll_back,
+)
 from hyperagents.core.tables import Capacity, Lengths, bytes_for, resized
+from hyperagents.model import needed_indexes
 from hyperagents.model.garbage_collection import before_allocating
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
+from hyperagents.rules.event_checks import TOO_LITTLE_ROOM
 from hyperagents.rules.mechanism import has_room
 
 _SMALLEST_CAPACITY = 2048
+_BAD_INDEX = (
+    "A step went past the end of an array, or needs more room. To see the line, run it with "
+    "HYPERAGENTS_COMPILE=never."
+)
+# In plain Python:
+_SECONDS_AN_EVENT, _SECONDS_A_ROW = 2e-5, 5e-6
+_SECONDS_A_STRETCH = 0.02
+
+
+class _Tables(NamedTuple):
+    """All the arrays that grow with the hypergraph."""
+
+    log: Log
+    indexes: Indexes
+    state: Any
+    agents_living: Living | None  # the index of the living, while agents need it and the rule not
+    has_departures: bool
+
+    def lengths(self, rule: Rule, capacity: Capacity) -> Lengths:
+        return {
+            "log": log_lengths(capacity, self.has_departures),
+            "indexes": index_lengths(self.indexes, capacity),
+            "state": rule.state_lengths(capacity),
+            **({"agents_living": living_lengths(capacity)} if self.agents_living else {}),
+        }
 
 
 class Engine:
-    """Applies a rule's built-in steps at the times of an arrival process. It knows no agents."""
+    """Applies a rule's mechanism at the times of an arrival process. It knows no agents."""
+
+    log: Log
+    indexes: Indexes
+    state: Any
+    capacity: Capacity
+    _tables: _Tables
+    _loop: BoundCall
+    _passing: BoundCall
+    _update_living: BoundCall
 
     def __init__(
         self, rule: Rule, arrivals: Arrivals, seed: int, budget: Budget, start: History | None
     ) -> None:
-        self.rule, self.arrivals, self.budget = rule, arrivals, budget
-        self.log: Log = new_log(rule.starting_hyperedges) if start is None else log_of(start)
-        self.capacity = Capacity(*self.log.counts.tolist())
+        self.rule, self.arrivals, self.budget, self._seed = rule, arrivals, budget, seed
         self.rng = streams.stream(seed, streams.STRUCTURE)
-        self.state = rule.new_state(self.rng)
-        self._has_departures = rule.has_departures or bool(self.log.endings.counts[ENDINGS])
+        log = new_log(rule.starting_hyperedges) if start is None else log_of(start)
+        has_departures = rule.has_departures or bool(log.endings.counts[ENDINGS])
+        indexes = needed_indexes.first_indexes(rule, seed, has_departures)
+        tables = _Tables(log, indexes, _checked_state(rule, self.rng), None, has_departures)
+        self._lay_out(tables, Capacity(*log.counts.tolist()))
         self.other_bytes = 0  # what agents take from the same budget
-        self._arrival_rng = streams.stream(seed, streams.ARRIVALS)
-        self._timed = self.events  # the last event whose time is drawn
-        self._excitation = 0.0 if start is None else arrivals.excitation(start.end, start.times)
-        self._loop: Callable[[int], int] | None = None
-        self._passing: Callable[[float], None] | None = None
+        self.is_steered = False
+        self._event_seconds = _SECONDS_AN_EVENT + _SECONDS_A_ROW * rule.growth_per_event[2]
+
         self._start_time = 0.0 if start is None else start.end
         self.time = self._start_time  # the clock, if past the latest change
-        self.is_steered = False
-        if self._has_departures:
-            self.state = rule.with_departures(self.state, self.rng)
-        self._lay_out(self.capacity, self.state, self._has_departures)
+        self._timed = self.events  # the last event whose time is drawn
+        self._has_no_more_times = False
+        self._arrival_rng = streams.stream(seed, streams.ARRIVALS)
+        past = np.zeros(0) if start is None else start.times
+        self._arrival_state = arrivals.new_state(past, self._start_time)
 
     @property
     def events(self) -> int:
@@ -55,19 +109,19 @@ class Engine:
         return max(self.time, float(latest_change(self.log)))
 
     @property
-    def in_use(self) -> Capacity:
-        return Capacity(self._timed, *self._counts()[NODES:])
-
-    @property
     def array_bytes(self) -> int:
-        return self._bytes_for(self.capacity)
+        return self._bytes_for(self._tables, self.capacity)
 
     def next_time(self) -> float:
-        """The time of the next event. Asking changes nothing."""
+        """The time of the next event, or infinity if there is none. Asking changes nothing."""
         event = self.events + 1
         if event > self._timed:
             self._draw_times()
-        return self.log.times.item(event)
+        return self.log.times.item(event) if event <= self._timed else math.inf
+
+    def check_next_event(self) -> None:
+        if self.next_time() == math.inf:
+            raise ValueError(f"The arrivals have no further event after event {self.events:,}.")
 
     def last_event_by(self, time: float) -> int:
         """The last event due by `time`, as far as times are drawn. It looks at least one ahead."""
@@ -79,43 +133,61 @@ class Engine:
         """Apply at least one event, and at most those up to `last_event`."""
         before = self.log.counts.item(EVENTS)
         if before == self._timed:
-            self._draw_times()
-        while (self._loop or self.load_loop())(last_event) == before:
-            self.make_room_for_event()
+            self.check_next_event()
+        try:
+            while (self._loop.direct or self._run_loop)(last_event) == before:
+                self.make_room_for_event()
+        except BaseException as error:
+            is_full = not has_room(self.log, self.capacity, 0, 0, 1)
+            roll_back(self.log)
+            if isinstance(error, IndexError) and is_full:
+                raise ValueError(TOO_LITTLE_ROOM) from error
+            if isinstance(error, IndexError):
+                error.add_note(_BAD_INDEX)
+            raise
 
-    def load_loop(self) -> Callable[[int], int]:
-        """Bind the compiled loop to the arrays. The first call on a machine compiles it."""
-        if self._loop is None:
-            self._loop = self.rule.mechanism.bind_loop(
-                self.log, self.state, self.rng, self.capacity
-            )
-        return self._loop
+    def load_loop(self, events: int = 0) -> bool:
+        """Get the compiled loop, if that many more events are worth it. Says whether we have it."""
+        return self._loop.compiled(events * self._event_seconds) is not None
 
     def pass_time(self, time: float) -> None:
         """Move the clock to a time no later than the next event, and retire whoever is due."""
-        if self._passing is None:
-            self._passing = self.rule.mechanism.bind_passing(self.log, self.state, self.rng)
-        self._passing(time)
+        (self._passing.direct or self._passing)(time)
         self.time = time
 
+    def living(self) -> Living:
+        """The index of the living, up to the last complete event."""
+        if not (living := self.indexes.living or self._tables.agents_living):
+            self._lay_out(self._tables._replace(agents_living=new_living()), self.capacity)
+            return self.living()
+        if self._update_living.direct:
+            self._update_living.direct(0)
+        elif rows := unread_rows(living, self.log):
+            self._update_living(0, rows * 2 * _SECONDS_A_ROW)
+        return living
+
     def allow_departures(self) -> None:
-        if not self._has_departures:
-            self._steer(self.rule.with_departures(self.state, self.rng), True)
+        if not self._tables.has_departures:
+            tables = self._tables._replace(has_departures=True)
+            if not self.indexes.living and needed_indexes.minds_departures(self.rule, self.indexes):
+                indexes = needed_indexes.with_living(self.indexes, self.living())
+                tables = tables._replace(indexes=indexes, agents_living=None)
+            self._steer(tables)
         self.is_steered = True
 
     def fitness(self, kind: int, item: int) -> float:
-        weights = self.rule.weights_in(self.state, kind)
-        return 1.0 if weights is None else fitness_of(weights, item)
+        weights = weights_of(self.indexes, kind)
+        return 1.0 if weights is None else float(fitness_of(weights, item))
 
     def set_fitness(self, kind: int, item: int, fitness: float) -> None:
-        if self.rule.weights_in(self.state, kind) is None:
+        if weights_of(self.indexes, kind) is None:
             if fitness == 1:
                 return
-            self._steer(self.rule.with_weights(self.state, kind, self.rng), self._has_departures)
-        if (weights := self.rule.weights_in(self.state, kind)) is None:
-            raise ValueError("This rule never chooses a hyperedge, so a fitness would do nothing.")
+            indexes = needed_indexes.with_weights(self.indexes, self.rule, self._seed, kind)
+            self._steer(self._tables._replace(indexes=indexes))
         self.is_steered = True
-        set_fitness(weights, self.log, item, fitness)
+        with interrupts_held():
+            set_fitness(weights_of(self.indexes, kind), self.log, item, fitness)  # type: ignore[arg-type]
 
     def expect(self, events: int) -> None:
         """Make room for that many more events in one go, or refuse them at once."""
@@ -124,21 +196,31 @@ class Engine:
         self._reserve(Capacity(*map(int, expected)), f"{events:,} more events")
 
     def make_room_for_event(self) -> None:
-        self.make_room(*self.rule.mechanism.room(self.log, self.state))
+        self.make_room(*self.rule.mechanism.room(self.log, self.indexes, self.state))
 
     def make_room(self, nodes: int = 0, hyperedges: int = 0, incidences: int = 0) -> None:
         if not has_room(self.log, self.capacity, nodes, hyperedges, incidences):
             needed = np.add(self.log.counts[NODES:], (nodes, hyperedges, incidences))
             self._reserve(Capacity(0, *needed.tolist()), f"Growing past event {self.events:,}")
 
+    def _run_loop(self, last_event: int) -> int:
+        if loop := self._loop.compiled((last_event - self.events) * self._event_seconds):
+            return loop(last_event)
+        stretch = 1 + int(_SECONDS_A_STRETCH / self._event_seconds)
+        return self._loop.plainly(min(last_event, self.events + stretch))
+
     def _draw_times(self) -> None:
+        if self._has_no_more_times:
+            return
         self._reserve(Capacity(self._timed + 1, 0, 0, 0), f"Growing past event {self.events:,}")
         last = min(self._timed + next_block(self._timed), self.capacity.events)
         ahead = self.log.times[self._timed + 1 : last + 1]
-        now = max(self.log.times[self._timed], self._start_time)
+        now = max(self.log.times.item(self._timed), self._start_time)
         with interrupts_held():
-            self._excitation = self.arrivals.draw(ahead, now, self._excitation, self._arrival_rng)
-            self._timed = last
+            state, rng = self._arrival_state, self._arrival_rng
+            self._arrival_state = self.arrivals.draw_checked(ahead, now, state, rng)
+            self._has_no_more_times = ahead[-1] == math.inf
+            self._timed += int(np.searchsorted(ahead, math.inf))
 
     def _reserve(self, needed: Capacity, purpose: str) -> None:
         """Enlarge the arrays to at least `needed`, doubling them where the budget allows."""
@@ -149,25 +231,34 @@ class Engine:
             raise BudgetError(f"{purpose} would pass the limit of {MOST_ROWS:,} incidences or ids.")
         capacity = self._enlarged(needed, 2.0, 1.02, _SMALLEST_CAPACITY)
         for factor in (1.25, 1.03, 1.0):
-            if self._total_bytes(capacity) > self.budget.memory_bytes:
-                capacity = self._enlarged(needed, factor, 1.0)
-        before_allocating(self, self._bytes_for(capacity))
-        self._lay_out(capacity, self.state, self._has_departures)
+            if (size := self._total_bytes(capacity)) <= self.budget.memory_bytes:
+                break
+            capacity = self._enlarged(needed, factor, 1.0)
+        before_allocating(size)
+        self._lay_out(self._tables, capacity)
 
-    def _steer(self, state: Any, has_departures: bool) -> None:
-        """Take on a state with further indexes. They catch up with the log by themselves."""
-        needed = bytes_for((self.log, state), self._lengths(self.capacity, state, has_departures))
-        self.budget.check_memory(needed + self.other_bytes, "Steering this model")
-        self._lay_out(self.capacity, state, has_departures)
+    def _steer(self, tables: _Tables) -> None:
+        """Take on further indexes. They catch up with the log by themselves."""
+        needed = self._bytes_for(tables, self.capacity) + self.other_bytes
+        self.budget.check_memory(needed, "Steering this model")
+        self._lay_out(tables, self.capacity)
 
-    def _lay_out(self, capacity: Capacity, state: Any, has_departures: bool) -> None:
-        log, state = resized((self.log, state), self._lengths(capacity, state, has_departures))
-        self._loop = self._passing = None
-        self.log, self.state, self.capacity = log, state, capacity
-        self._has_departures = has_departures
-
-    def _lengths(self, capacity: Capacity, state: Any, has_departures: bool) -> list[Lengths]:
-        return [log_lengths(capacity, has_departures), self.rule.state_lengths(state, capacity)]
+    def _lay_out(self, tables: _Tables, capacity: Capacity) -> None:
+        tables = resized(tables, tables.lengths(self.rule, capacity))
+        log, indexes, state = tables[:3]
+        # Each set of indexes has its own machine code.
+        variant = [index is None for index in indexes]
+        mechanism, shared = self.rule.mechanism, (log, indexes, state, self.rng)
+        vars(self).update(  # in one go, so that Ctrl-C can't leave a loop on the old arrays
+            _tables=tables,
+            log=log,
+            indexes=indexes,
+            state=state,
+            capacity=capacity,
+            _loop=BoundCall(mechanism.loop, *shared, capacity, variant=variant),
+            _passing=BoundCall(mechanism.passing, *shared, variant=variant),
+            _update_living=BoundCall(_UPDATE_LIVING, indexes.living or tables.agents_living, log),
+        )
 
     def _enlarged(self, needed: Capacity, factor: float, margin: float, spare: int = 0) -> Capacity:
         def enlarge(need: int, have: int) -> int:
@@ -177,17 +268,36 @@ class Engine:
         return Capacity(*map(enlarge, needed, self.capacity))
 
     def _total_bytes(self, capacity: Capacity) -> int:
-        return self._bytes_for(capacity) + self.other_bytes
+        return self._bytes_for(self._tables, capacity) + self.other_bytes
 
-    def _bytes_for(self, capacity: Capacity) -> int:
-        lengths = self._lengths(capacity, self.state, self._has_departures)
-        return bytes_for((self.log, self.state), lengths)
+    def _bytes_for(self, tables: _Tables, capacity: Capacity) -> int:
+        return bytes_for(tables, tables.lengths(self.rule, capacity))
 
     def _counts(self) -> list[int]:
         return self.log.counts.tolist()
 
     def __getstate__(self) -> dict[str, Any]:
-        lengths = self._lengths(self.in_use, self.state, self._has_departures)
-        log, state = resized((self.log, self.state), lengths)
-        unbound = {"_loop": None, "_passing": None}
-        return vars(self) | {"log": log, "state": state, "capacity": self.in_use} | unbound
+        in_use = Capacity(self._timed, *self._counts()[NODES:])
+        tables = resized(self._tables, self._tables.lengths(self.rule, in_use))
+        laid_out = ("log", "indexes", "state", "_loop", "_passing", "_update_living")
+        kept = {name: value for name, value in vars(self).items() if name not in laid_out}
+        return kept | {"_tables": tables, "capacity": in_use}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._lay_out(self._tables, self.capacity)
+
+
+def _checked_state(rule: Rule, rng: np.random.Generator) -> Any:
+    state = rule.new_state(rng)
+    if not (isinstance(state, tuple) and hasattr(state, "_fields")):
+        raise ValueError(f"{type(rule).__name__}.new_state must return a named tuple.")
+    return state
+
+
+@jitable
+def _catch_up(living: Living, log: Log, unused: int) -> None:
+    update_living(living, log, False)
+
+
+_UPDATE_LIVING = Binder(_catch_up, "the living")

@@ -12,11 +12,14 @@ from numpy.random import Generator
 
 from hyperagents.core import log
 from hyperagents.core.compiling.interrupts import interrupts_held
+from hyperagents.core.indexes.index_set import update_indexes, weights_of
 from hyperagents.core.indexes.living import choose_living, is_member
-from hyperagents.core.indexes.weights import NOTHING, fitness_bound
+from hyperagents.core.indexes.weights import fitness_bound
+from hyperagents.core.log import NOTHING
 from hyperagents.core.parameters import show
 from hyperagents.model.agents.classes import HyperedgeAgent, HypergraphAgent, NodeAgent
 from hyperagents.model.agents.roster import Roster
+from hyperagents.rules.event_checks import check_rows
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel
@@ -109,7 +112,7 @@ class Event:
     def _is_old_member(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> bool:
         if self._is_newborn(hyperedge) or self._is_newborn(node):
             return False
-        living = self._population.adjacency.living
+        living = self._engine.living()
         return is_member(living, self._engine.log, node.index, hyperedge.index)
 
     def _is_newborn(self, item: Any) -> bool:
@@ -121,8 +124,8 @@ class Event:
 
     def _choose_old(self, kind: int, preferential: bool) -> Any:
         engine, population = self._engine, self._population
-        roster, living = population.roster(kind), population.adjacency.living
-        weights = engine.rule.weights_in(engine.state, kind)
+        roster, living = population.roster(kind), engine.living()
+        weights = weights_of(engine.indexes, kind)
         top = 1.0 if weights is None else fitness_bound(weights)
         for _ in range(_TRIALS):
             index = choose_living(living, engine.log, kind, preferential, self.rng.random())
@@ -153,17 +156,20 @@ def apply_steps(model: "GrowthModel") -> None:
     mechanism, stream_state = engine.rule.mechanism, engine.rng.bit_generator.state
     population.is_event_open = True
     try:
-        population.adjacency.catch_up()  # at every event, or its order would depend on who looks
+        engine.living()  # at every event, or its order would depend on who looks
+        update_indexes(engine.indexes, engine.log)
         engine.make_room_for_event()
-        mechanism.open_event(engine.log, engine.state, engine.rng)
-        for step in engine.rule.steps.values():
+        mechanism.open_event(engine.log, engine.indexes, engine.state, engine.rng)
+        for step in model.rule.steps.values():
             if step in mechanism.steps.values():
                 engine.make_room_for_event()
-                step(engine.log, engine.state, engine.rng)
+                step(engine.log, engine.indexes, engine.state, engine.rng)
             else:
                 population.make_newborns(event.time)
                 step(event)
         log.drop_repeated_incidences(engine.log)
+        if mechanism.is_users:
+            check_rows(engine.log, engine.indexes._replace(living=engine.living()))
         engine.make_room_for_event()
     except BaseException:
         log.roll_back(engine.log)
@@ -173,7 +179,7 @@ def apply_steps(model: "GrowthModel") -> None:
     finally:
         population.is_event_open = False
     with interrupts_held() if engine.rule.has_departures else nullcontext():
-        mechanism.close_event(engine.log, engine.state, engine.rng)
+        mechanism.close_event(engine.log, engine.indexes, engine.state, engine.rng)
         log.commit(engine.log)
 
 

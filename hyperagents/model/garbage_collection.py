@@ -1,33 +1,32 @@
-"""Steering Python's cycle collector, which counts objects and not bytes.
+"""Working with Python's cycle collector, which counts objects and not bytes.
 
 A Mesa model refers to itself, so only the collector frees it, and a loop over large models would
 fill the memory before it ran. Agents, on the other hand, set it off far too often.
 """
 
 import gc
+import math
 import threading
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_WORTH_TRACKING, _WORTH_COLLECTING = 8e6, 500e6
+import psutil
+
+_WORTH_ASKING, _WORTH_COLLECTING = 8e6, 500e6
 _OBJECTS_AN_AGENT = 4
 
-_bytes_by_owner: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
-_in_use = 0  # by others, after the last collection
+_least_memory = math.inf  # that the process was seen to use since we last collected
 
 
-def before_allocating(owner: object, size: int) -> None:
-    """Say that `owner` is about to hold this many bytes. Collects if others' have piled up."""
-    global _in_use
-    if size < _WORTH_TRACKING:
+def before_allocating(size: int) -> None:
+    """Collect before a large allocation, if the process has grown much since we last did."""
+    global _least_memory
+    if size < _WORTH_ASKING:
         return
-    _bytes_by_owner[owner] = size
-    others = sum(_bytes_by_owner.values()) - size
-    _in_use = min(_in_use, others)
-    if others > _in_use + _WORTH_COLLECTING:
+    _least_memory = min(_least_memory, in_use := psutil.Process().memory_info().rss)
+    if in_use > _least_memory + _WORTH_COLLECTING:
         gc.collect()
-        _in_use = sum(_bytes_by_owner.values()) - size
+        _least_memory = psutil.Process().memory_info().rss
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The model that users make."""
 
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 import mesa
@@ -8,22 +9,21 @@ from mesa.agent import AgentSet
 
 from hyperagents.arrivals import Arrivals, Steps
 from hyperagents.core.history import History
-from hyperagents.core.limits import Budget, Stop
+from hyperagents.core.limits import Budget, SignedStop, Stop
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES, alive
-from hyperagents.core.parameters import Parameter, choose, from_kind, show
+from hyperagents.core.parameters import Parameter, check_keys, choose, from_kind, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.model.agents.classes import HyperedgeAgent, NodeAgent
 from hyperagents.model.agents.population import Population
+from hyperagents.model.collector import Collector, Reporters
 from hyperagents.model.default_collector import StepTotals
 from hyperagents.model.engine import Engine
 from hyperagents.model.garbage_collection import sparing_the_collector
 from hyperagents.model.mesa_bridge import LazyModel
 from hyperagents.model.scheduler import Scheduler
-from hyperagents.model.start import Continuation, SignedStop, Start, as_history
+from hyperagents.model.start import Continuation, Start, as_history
 from hyperagents.rules import RULES, Rule
 from hyperagents.version import __version__
-
-Reporters = Mapping[Any, Any] | None
 
 
 class GrowthModel(LazyModel):
@@ -38,7 +38,8 @@ class GrowthModel(LazyModel):
     arrivals
         When events happen. The default is `Steps()`.
     rng
-        The seed. Without one a fresh seed is drawn; `model.seed` replays the run.
+        The seed. Without one a fresh seed is drawn; `model.seed` replays the run. Mesa's other
+        name for it, `seed`, works too.
     start
         What to grow from, in place of the rule's own beginning. A `History` goes on from its
         `end`, with its ages and its Hawkes excitation. A hypergraph becomes event 0, at time 0:
@@ -77,23 +78,28 @@ class GrowthModel(LazyModel):
         agenttype_reporters: Reporters = None,
         collect_every: int = 1,
         budget: Budget | None = None,
+        **from_mesa: Any,
     ) -> None:
+        rng = _one_seed(rng, from_mesa)
+        if isinstance(rule, type) and issubclass(rule, Rule):
+            raise ValueError(f"rule is the class {rule.__name__}. Call it: {rule.__name__}(...).")
         if not isinstance(rule, Rule):
             rule = from_kind(RULES, {"kind": choose("rule", rule, RULES)}, "rule")
         if not isinstance(arrivals, Arrivals | None):
             raise ValueError(
                 f"arrivals = {show(arrivals)} is not valid. Choose from: Steps(), Poisson(rate), "
-                "Hawkes(mu, K, beta)."
+                "Hawkes(mu, K, beta), or an instance of your own subclass of Arrivals."
             )
         step_interval = Parameter(default=None, positive=True).check("step_interval", step_interval)
         self._collect_every = Parameter(minimum=1, whole=True).check("collect_every", collect_every)
         self.seed = as_seed(rng)
-        super().__init__(self.seed)
+        super().__init__(self.seed, from_mesa.get("scenario"))
 
-        given = None if start is None else as_history(start, rule)
+        given = None if start is None else as_history(start, rule.underlying)
         self._continuation = None if given is None else Continuation(given)
         budget = _checked(budget or Budget())
-        self.engine = Engine(rule, arrivals or Steps(), self.seed, budget, given)
+        self._rule = rule
+        self.engine = Engine(rule.underlying, arrivals or Steps(), self.seed, budget, given)
         self.population = Population(self, self.engine, node_class, hyperedge_class)
         rosters = (self.population.nodes, self.population.hyperedges)
         if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
@@ -102,7 +108,9 @@ class GrowthModel(LazyModel):
 
         reporters = (model_reporters, agent_reporters, agenttype_reporters)
         self._collects = any(reporters)
-        self._collector = mesa.DataCollector(*reporters) if self._collects else None
+        self._collector: mesa.DataCollector | None = (
+            Collector(*reporters) if self._collects else None
+        )
         self._next_collection = 0
         self._totals = StepTotals(self.engine)
 
@@ -123,6 +131,7 @@ class GrowthModel(LazyModel):
         called between stretches of events. After a `BudgetError` or Ctrl-C the model stands
         between two events and can grow on.
         """
+        self.scheduler.refuse_if_running()
         stop = (Stop if self.clock >= 0 else SignedStop)(events, until)
         self._ensure_begun()
         counted = None
@@ -137,7 +146,7 @@ class GrowthModel(LazyModel):
                     if progress:
                         progress(self)
         finally:
-            if counted != self.n_events and not self.scheduler.is_running:
+            if counted != self.n_events:
                 self._count_step()
 
     def discard(self) -> None:
@@ -154,7 +163,7 @@ class GrowthModel(LazyModel):
     @property
     def history(self) -> History:
         """All that has happened so far. It costs nothing to take, and later growth leaves it be."""
-        settings = {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
+        settings = {"rule": self.rule.record(), "arrivals": self.arrivals.record()}
         metadata = {"version": __version__, "seed": self.seed, **settings}
         if self.engine.is_steered:
             metadata["steered"] = True  # by agents, so the rule alone doesn't explain it
@@ -202,7 +211,7 @@ class GrowthModel(LazyModel):
 
     @property
     def rule(self) -> Rule:
-        return self.engine.rule
+        return self._rule
 
     @property
     def arrivals(self) -> Arrivals:
@@ -259,6 +268,17 @@ class GrowthModel(LazyModel):
 
     def _defines(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(GrowthModel, method)
+
+
+def _one_seed(rng: Seed, from_mesa: dict[str, Any]) -> Seed:
+    """`seed` isn't in the signature, as `batch_run` would then rename its column of seeds."""
+    if unknown := from_mesa.keys() - {"seed", "scenario"}:
+        check_keys(unknown, list(inspect.signature(GrowthModel).parameters)[:-1], "GrowthModel")
+    seed = from_mesa.get("seed")
+    if seed is not None and rng is not None:
+        raise ValueError("Give the seed as rng or as seed, and not as both.")
+    given = (rng, seed, getattr(from_mesa.get("scenario"), "rng", None))
+    return next((one for one in given if one is not None), None)
 
 
 def _step_unless_retired(agent: mesa.Agent) -> None:

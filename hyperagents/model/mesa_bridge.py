@@ -1,5 +1,6 @@
-"""What it takes to be a well-behaved Mesa model with lazy agents, on Mesa 3.3 and 3.5 alike."""
+"""All that depends on Mesa's version, so that a model behaves alike from Mesa 3.3 to 3.5."""
 
+import copy
 from abc import abstractmethod
 from typing import Any
 
@@ -14,12 +15,21 @@ class LazyModel(mesa.Model):
     advances. Growth in bulk goes through that wrapper too, or it would overwrite earlier rows.
     """
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, scenario: Any = None) -> None:
         self._is_stepping = self._only_counting = self._has_begun = False
         self._last_id = 0
         self.step = self._inner_step  # Mesa wraps whatever it finds here
         super().__init__(rng=seed)
         self._counted_step, self.step = self.step, self._outer_step
+        self._seed = self._agents_seed = seed  # Mesa 3.3 forgets it
+        if scenario is not None:  # SolaraViz's Reset passes one from Mesa 3.5 on
+            self.scenario = scenario
+
+    def reset_rng(self, rng: Any = None) -> None:
+        """Start `self.rng` again from the model's seed, or from another. Growth isn't affected."""
+        if rng is not None:
+            self._agents_seed = copy.deepcopy(rng)
+        super().reset_rng(copy.deepcopy(self._agents_seed) if rng is None else rng)
 
     @abstractmethod
     def _begin(self) -> None:
@@ -111,6 +121,24 @@ def filled_collector(columns: dict[str, list[Any]], steps: int) -> mesa.DataColl
     collector.model_vars = columns
     collector._collection_steps = list(range(steps))
     return collector
+
+
+class StepMissingError(ValueError, IndexError):
+    pass
+
+
+class CollectedValues(list[Any]):
+    """A reporter's values. Mesa 3.3's `batch_run` takes them to have one for each step."""
+
+    def __getitem__(self, row: Any) -> Any:
+        try:
+            return super().__getitem__(row)
+        except IndexError:
+            raise StepMissingError(
+                f"There is no row {row}: data was collected {len(self):,} times. batch_run on "
+                "Mesa 3.3 needs a row for each step. So leave collect_every at 1, and give "
+                "batch_run a data_collection_period."
+            ) from None
 
 
 _GLOBAL_IDS = getattr(mesa.Agent, "_ids", None)

@@ -39,46 +39,58 @@ class Scheduler:
         self._interval = step_interval and Fraction(str(step_interval)).as_integer_ratio()
         self._interrupted: list[int] = []
         self.is_running = False
-        self._is_compiled = model.rule.steps == model.rule.mechanism.steps
-        self.needs_agents = not self._is_compiled or self._population.has_users_class
+        self._is_mechanism_alone = model.rule.steps == self._engine.rule.steps
+        self.needs_agents = not self._is_mechanism_alone or self._population.has_users_class
         has_hooks = has_on_event or bool(self._population.users_hooks)
-        self._is_watched = not self._is_compiled or has_hooks or step_interval is not None
-        self._has_departures = model.rule.has_departures
+        self._is_watched = not self._is_mechanism_alone or has_hooks or step_interval is not None
+        self._has_departures = self._engine.rule.has_departures
         self._announced = self._engine.events
         self._agent_steps = 0
         if self._interval:
             self._agent_steps = int(self._engine.clock * self._interval[1] // self._interval[0])
+
+    def is_compiled(self) -> bool:
+        """Whether events now run as machine code. It doesn't wait for the compiler."""
+        return self._is_mechanism_alone and self._engine.load_loop()
 
     def step(self) -> None:
         """Run one event."""
         if self._is_watched:
             self._exclusively(self._run_watched_event)
         else:
-            self._run_compiled(self._engine.events + 1)
+            self._run_mechanism(self._engine.events + 1)
 
     def run(self, stop: Stop, pause_every: int | None = None) -> Iterator[None]:
         """Run to the stop, yielding after each stretch and at each multiple of `pause_every`."""
         engine = self._engine
         self._prepare(stop)
+        if self._is_watched:
+            self._interruptibly(self._finish_what_was_cut_short)
         last_event = engine.events + engine.budget.most_events(stop)
         while engine.events < last_event and engine.next_time() <= stop.last_time:
+            engine.check_next_event()
             end = min(last_event, engine.last_event_by(stop.last_time))
             if pause_every:
                 end = min(end, (engine.events // pause_every + 1) * pause_every)
             # Enlarging arrays and compiling are slow, and Ctrl-C can stop them here.
             engine.make_room_for_event()
-            if self._is_compiled:
-                engine.load_loop()
+            if self._is_mechanism_alone:
+                engine.load_loop((last_event if stop.until is None else end) - engine.events)
             self._interruptibly(self._run_stretch, end)
             yield
         if stop.until is None or (engine.events == last_event and stop.events is not None):
             return
         if engine.next_time() <= stop.until:
-            cause = engine.arrivals.cause_of_many_events()
+            cause = engine.arrivals.warning
             raise engine.budget.out_of_events(self._engine.clock, stop, cause)
         while self._next_agent_step() <= stop.until:
             self._interruptibly(self._step_agents, stop.until, True)
         self._interruptibly(self._move_clock, stop.until)
+
+    def refuse_if_running(self) -> None:
+        # Hooks also run outside events: for the starting agents, and after `remove()`.
+        if self.is_running or self._population.is_catching_up:
+            raise ValueError("A step or a hook can't call step() or grow(): an event is under way.")
 
     def _prepare(self, stop: Stop) -> None:
         if stop.last_time < self._engine.clock:
@@ -98,12 +110,12 @@ class Scheduler:
                 self._run_watched_event()
             return
         if self._population.is_awake:
-            agents_an_event = sum(engine.rule.growth_per_event[:2])
+            agents_an_event = max(sum(engine.rule.growth_per_event[:2]), 1)
             events = 1 + int(_AGENTS_A_STRETCH / agents_an_event)
             last_event = min(last_event, engine.events + events)
-        self._run_compiled(last_event)
+        self._run_mechanism(last_event)
 
-    def _run_compiled(self, last_event: int) -> None:
+    def _run_mechanism(self, last_event: int) -> None:
         if self._population.is_awake:
             self._population.check_budget()
             self._engine.advance(last_event)
@@ -112,9 +124,8 @@ class Scheduler:
             self._engine.advance(last_event)
 
     def _run_watched_event(self) -> None:
-        if self.needs_agents:
-            self._population.wake()  # also finishes the hooks that an exception cut short
-        self._announce_event()
+        self._finish_what_was_cut_short()
+        self._engine.check_next_event()
         time = self._engine.next_time()
         if self._interval:
             self._step_agents(time, False)
@@ -122,13 +133,19 @@ class Scheduler:
             return
         if self._has_departures:
             self._move_clock(time)
-        if self._is_compiled:
-            self._run_compiled(self._engine.events + 1)
+        if self._is_mechanism_alone:
+            self._run_mechanism(self._engine.events + 1)
         else:
             self._apply_in_python(time)
         self._announce_event()
         if self._interval:
             self._step_agents(time, True)
+
+    def _finish_what_was_cut_short(self) -> None:
+        """After an exception, call the hooks that were still due, before the clock moves on."""
+        if self.needs_agents or self._population.is_awake:
+            self._population.wake()
+        self._announce_event()
 
     def _announce_event(self) -> None:
         if self._announced < self._engine.events:
@@ -175,8 +192,7 @@ class Scheduler:
                 self._interrupted = []
 
     def _exclusively(self, run: Callable[..., None], *arguments: object) -> None:
-        if self.is_running:
-            raise ValueError("A step or a hook can't call step() or grow(): an event is under way.")
+        self.refuse_if_running()
         self.is_running = True
         try:
             run(*arguments)

@@ -1,26 +1,18 @@
 """Growth that starts from a given history or hypergraph."""
 
 from collections.abc import Hashable, Iterable, Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from hyperagents.core.history import History, Labels
-from hyperagents.core.limits import Stop
 from hyperagents.core.log import Log, ending_log, new_log
-from hyperagents.core.parameters import LARGEST, parameter, show
+from hyperagents.core.parameters import show
 from hyperagents.model.new_ids import GrowingIds
 from hyperagents.rules import Rule
 
 Start: TypeAlias = History | Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]]
-
-
-@dataclass(frozen=True)
-class SignedStop(Stop):
-    """The stop of a run whose clock is below 0, as it is for dates before 1970."""
-
-    until: float | None = parameter("the model time to reach", default=None, minimum=-LARGEST)
 
 
 def as_history(start: Start, rule: Rule) -> History:

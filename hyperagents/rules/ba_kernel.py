@@ -1,14 +1,15 @@
 """hawkesNet's BA kernel and its bipartite form."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.compiling.jit import jitable, poisson
-from hyperagents.core.indexes.weights import Weights, new_weights, update_weights
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.history import History
+from hyperagents.core.indexes.index_set import Indexes
+from hyperagents.core.indexes.weight_law import WeightLaw
 from hyperagents.core.log import (
     NODES,
     Log,
@@ -20,8 +21,9 @@ from hyperagents.core.log import (
     old_hyperedges,
 )
 from hyperagents.core.parameters import parameter
-from hyperagents.core.tables import Ids
+from hyperagents.core.tables import Floats, Ids
 from hyperagents.rules.base import Rule
+from hyperagents.rules.draws import most_of_poisson, poisson
 from hyperagents.rules.independent_draws import MOST_DRAWN, draw_nodes
 from hyperagents.rules.mechanism import Mechanism
 
@@ -34,45 +36,43 @@ def delta_parameter() -> Any:
     return parameter("the weight of a newborn node of degree 0", default=0.001, positive=True)
 
 
-@jitable
-def most_of_poisson(mean: float) -> int:
-    """A Poisson draw passes this with probability below 1e-300."""
-    return int(mean + 40 * math.sqrt(mean)) + 512
-
-
 class State(NamedTuple):
     lambda_new: float
-    weights: Weights
     drawn: Ids  # the old nodes of the open event
 
 
-def _new_state(rng: Generator, beta_edges: float, delta: float, lambda_new: float = 0.0) -> State:
-    weights = new_weights(NODES, rng, alpha=1, offset=delta, ageing=beta_edges)
-    return State(lambda_new, weights, np.zeros(MOST_DRAWN, np.int32))
+class _Kernel(Rule):
+    """What the two forms share."""
+
+    beta_edges: float
+    delta: float
+
+    def weight_law(self, kind: int) -> WeightLaw | None:
+        return WeightLaw(1, self.delta, self.beta_edges) if kind == NODES else None
+
+    def chances(self, history: History, kind: int) -> Floats | None:
+        law = self.weight_law(kind)
+        return law.shares(history, kind) if law else None
 
 
 @jitable
-def open_with_node(log: Log, state: State, rng: Generator) -> None:
-    update_weights(state.weights, log, False)
+def open_with_node(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
     add_node(log)
 
 
 @jitable
-def links(log: Log, state: State, rng: Generator) -> None:
-    for place in range(draw_nodes(state.weights, state.drawn, rng)):
+def links(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
+    for place in range(draw_nodes(indexes.node_weights, state.drawn, rng)):
         link(log, state.drawn[place], newcomer(log))
 
 
 @jitable
-def room_for_links(log: Log, state: State) -> tuple[int, int, int]:
+def room_for_links(log: Log, indexes: Indexes, state: State) -> tuple[int, int, int]:
     return 1, MOST_DRAWN, 2 * MOST_DRAWN
 
 
-_BA = Mechanism("ba", room_for_links, open_with_node, [links])
-
-
 @dataclass(frozen=True)
-class BAKernel(Rule):
+class BAKernel(_Kernel):
     """Preferential attachment with ageing, as on hawkesNet's page about its BA kernel.
 
     Growth starts empty, and each event adds one node. Every old node has the weight
@@ -83,58 +83,59 @@ class BAKernel(Rule):
     hawkesNet 0.1.0 counts each degree twice, so its delta of 0.001 is 0.0005 here.
     """
 
-    kind = "ba"
+    kind, title = "ba", "BA kernel"
+    mechanism = Mechanism([links], room_for_links, open_with_node)
+    likelihoods = ("hyperagents.inference.likelihoods.ba_kernel:LinksLikelihood",)
+
     beta_edges: float = beta_edges_parameter()
     delta: float = delta_parameter()
-
-    @property
-    def mechanism(self) -> Mechanism:
-        return _BA
 
     @property
     def growth_per_event(self) -> tuple[float, float, float]:
         return 1, 1, 2
 
     def new_state(self, rng: Generator) -> State:
-        return _new_state(rng, self.beta_edges, self.delta)
+        return State(0.0, np.zeros(MOST_DRAWN, np.int32))
 
 
 @jitable
-def open_with_hyperedge(log: Log, state: State, rng: Generator) -> None:
-    update_weights(state.weights, log, False)
+def open_with_hyperedge(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
     add_hyperedge(log)
 
 
 @jitable
-def new_members(log: Log, state: State, rng: Generator) -> None:
+def new_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
     for _ in range(poisson(state.lambda_new, rng)):
         add_incidence(log, old_hyperedges(log), add_node(log))
 
 
 @jitable
-def old_members(log: Log, state: State, rng: Generator) -> None:
-    for place in range(draw_nodes(state.weights, state.drawn, rng)):
+def old_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
+    for place in range(draw_nodes(indexes.node_weights, state.drawn, rng)):
         add_incidence(log, old_hyperedges(log), state.drawn[place])
 
 
 @jitable
-def room_for_members(log: Log, state: State) -> tuple[int, int, int]:
+def room_for_members(log: Log, indexes: Indexes, state: State) -> tuple[int, int, int]:
     most_new = most_of_poisson(state.lambda_new)
     return most_new, 1, most_new + MOST_DRAWN
 
 
-_BIPARTITE = Mechanism("ba_bip", room_for_members, open_with_hyperedge, [new_members, old_members])
-
-
 @dataclass(frozen=True)
-class BipartiteBAKernel(Rule):
+class BipartiteBAKernel(_Kernel):
     """The BA kernel with a hyperedge for each event.
 
     The step `new_members` puts Poisson(lambda_new) new nodes into the hyperedge, and
     `old_members` adds old nodes, drawn as in `BAKernel`. The hyperedge may stay empty.
     """
 
-    kind = "ba_bip"
+    kind, title = "ba_bip", "Bipartite BA kernel"
+    mechanism = Mechanism([new_members, old_members], room_for_members, open_with_hyperedge)
+    likelihoods = (
+        "hyperagents.inference.likelihoods.ba_kernel:OldMembersLikelihood",
+        "hyperagents.inference.likelihoods.counts:NewNodesLikelihood",
+    )
+
     beta_edges: float = beta_edges_parameter()
     lambda_new: float = parameter(
         "the mean number of new nodes an event", default=1.0, maximum=100_000
@@ -142,12 +143,8 @@ class BipartiteBAKernel(Rule):
     delta: float = delta_parameter()
 
     @property
-    def mechanism(self) -> Mechanism:
-        return _BIPARTITE
-
-    @property
     def growth_per_event(self) -> tuple[float, float, float]:
         return self.lambda_new, 1, self.lambda_new + 1
 
     def new_state(self, rng: Generator) -> State:
-        return _new_state(rng, self.beta_edges, self.delta, self.lambda_new)
+        return State(self.lambda_new, np.zeros(MOST_DRAWN, np.int32))

@@ -1,27 +1,98 @@
-"""What every growth rule offers."""
+"""What a growth rule declares. The model, the fit, sweeps and the page know no more of it."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from numpy.random import Generator
 
 from hyperagents.analysis.theory import LimitLaw
-from hyperagents.core.indexes.weights import Weights, weight_lengths
-from hyperagents.core.parameters import Settings
-from hyperagents.core.tables import Capacity, Lengths
+from hyperagents.core.history import History
+from hyperagents.core.indexes.weight_law import WeightLaw
+from hyperagents.core.model_part import ModelPart
+from hyperagents.core.parameters import choose
+from hyperagents.core.tables import Capacity, Floats, Lengths
 from hyperagents.rules.mechanism import Mechanism
+
+INDEXES = ("members", "living", "weights")
 
 
 @dataclass(frozen=True)
-class Rule(Settings, ABC):
-    """The parameters of a rule. It holds no state, so models can share one."""
+class Rule(ModelPart):
+    """What an event does to the hypergraph.
+
+    A rule is a frozen dataclass of its parameters. It holds no state, so models can share one.
+    A subclass needs only a `mechanism`. All else has a default.
+
+    Attributes
+    ----------
+    mechanism
+        The steps of an event, as a `Mechanism`.
+    title, likelihoods
+        Its name for readers, and the `Likelihood` classes that fit it.
+    """
+
+    mechanism: ClassVar[Mechanism]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(getattr(self.underlying, "mechanism", None), Mechanism):
+            raise ValueError(
+                f"{type(self).__name__} has no steps. In the class, set "
+                "mechanism = Mechanism(steps, room)."
+            )
+        for index in [self.indexes] if isinstance(self.indexes, str) else self.indexes:
+            choose("indexes", index, INDEXES)
+
+    # What the engine needs to know
+
+    @property
+    def indexes(self) -> Collection[str]:
+        """What the steps look up, beyond choices by `weight_law`.
+
+        "members" lets them copy a hyperedge. "living" also gives degrees, sizes and members.
+        "weights" keeps the table of weights even for a law that could do without.
+        """
+        return ()
+
+    def weight_law(self, kind: int) -> WeightLaw | None:
+        """How the rule chooses among old NODES or HYPEREDGES. None if it doesn't."""
+        return None
+
+    @property
+    def starting_hyperedges(self) -> tuple[tuple[int, ...], ...]:
+        """The hypergraph at time 0, as the members of each hyperedge."""
+        return ()
+
+    @property
+    def growth_per_event(self) -> tuple[float, float, float]:
+        """The nodes, hyperedges and incidences that an event adds on average, or at least."""
+        return 0, 0, 0
+
+    @property
+    def has_departures(self) -> bool:
+        """Whether the rule itself lets things retire or leave."""
+        return False
+
+    def new_state(self, rng: Generator) -> Any:
+        """A named tuple of numbers and arrays for the steps. By default it has the parameters."""
+        return self.parameter_tuple()
+
+    def state_lengths(self, capacity: Capacity) -> Lengths:
+        """By field, the length of each array of the state that grows with the hypergraph."""
+        return {}
+
+    @property
+    def underlying(self) -> "Rule":
+        """The rule whose mechanism, state and indexes the engine uses."""
+        return self
 
     @property
     def steps(self) -> Mapping[str, Callable[..., None]]:
         """The steps of an event, by name and in order."""
         return dict(self.mechanism.steps)
+
+    # What reports and the page can show
 
     @property
     def degree_law(self) -> LimitLaw | None:
@@ -34,38 +105,23 @@ class Rule(Settings, ABC):
         return None
 
     @property
-    def starting_hyperedges(self) -> tuple[tuple[int, ...], ...]:
-        return ()
-
-    @property
-    @abstractmethod
-    def mechanism(self) -> Mechanism: ...
-
-    @property
-    @abstractmethod
-    def growth_per_event(self) -> tuple[float, float, float]:
-        """The nodes, hyperedges and incidences that an event adds on average, or at least."""
-
-    @abstractmethod
-    def new_state(self, rng: Generator) -> Any:
-        """The table that the mechanism works on, with its growing arrays empty."""
-
-    def state_lengths(self, state: Any, capacity: Capacity) -> Lengths:
-        """The lengths of the state's arrays. By default it has `weights` of nodes, and no more."""
-        return {"weights": weight_lengths(state.weights, capacity)}
-
-    @property
-    def has_departures(self) -> bool:
-        """Whether the rule itself lets things retire or leave."""
+    def sizes_drift(self) -> bool:
+        """Whether P(s) may keep moving to larger sizes, so that one moment doesn't tell it."""
         return False
 
-    def with_departures(self, state: Any, rng: Generator) -> Any:
-        """The state, made ready for a log that has endings."""
-        return state
+    def chances(self, history: History, kind: int) -> Floats | None:
+        """For the living NODES or HYPEREDGES, the probability that the next event chooses each.
 
-    def with_weights(self, state: Any, kind: int, rng: Generator) -> Any:
-        """The state, with weights for NODES or HYPEREDGES if the rule chooses among them."""
-        return state
+        None where that isn't known.
+        """
+        return None
 
-    def weights_in(self, state: Any, kind: int) -> Weights | None:
-        return state.weights if kind == state.weights.kind else None
+    @property
+    def groups_are_copies(self) -> bool:
+        """Whether every hyperedge that is born with over two members is a copy."""
+        return False
+
+    @property
+    def counterpart(self) -> "Rule":
+        """The rule that the page first sets beside this one."""
+        return self

@@ -4,13 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from numpy.random import Generator
-
-from hyperagents.core.indexes.weights import Weights
 from hyperagents.core.parameters import check_keys, show
-from hyperagents.core.tables import Capacity, Lengths
 from hyperagents.rules.base import Rule
-from hyperagents.rules.mechanism import Mechanism
 from hyperagents.rules.roh_goh import RohGoh
 
 Step = Callable[..., None]
@@ -39,7 +34,7 @@ class CustomRule(Rule):
     ['hyperedge_based', 'befriend_two']
     """
 
-    kind = "custom"
+    kind, title = "custom", "Custom rule"
     base: Rule | str | None = None
     _: KW_ONLY
     add: Sequence[Step] = ()
@@ -67,45 +62,18 @@ class CustomRule(Rule):
         return steps
 
     def to_table(self) -> dict[str, Any]:
-        base = {"base": self._frame.to_table()} if self.base else {}
+        base = {"base": self._base.to_table()} if self.base else {}
         return {"kind": self.kind, **base, "steps": list(self.steps)}
 
     @property
-    def starting_hyperedges(self) -> tuple[tuple[int, ...], ...]:
-        return self._frame.starting_hyperedges
+    def underlying(self) -> Rule:
+        return self._base.underlying
 
     @property
-    def mechanism(self) -> Mechanism:
-        return self._frame.mechanism
-
-    @property
-    def growth_per_event(self) -> tuple[float, float, float]:
-        return self._frame.growth_per_event
-
-    def new_state(self, rng: Generator) -> Any:
-        return self._frame.new_state(rng)
-
-    def state_lengths(self, state: Any, capacity: Capacity) -> Lengths:
-        return self._frame.state_lengths(state, capacity)
-
-    @property
-    def has_departures(self) -> bool:
-        return self._frame.has_departures
-
-    def with_departures(self, state: Any, rng: Generator) -> Any:
-        return self._frame.with_departures(state, rng)
-
-    def with_weights(self, state: Any, kind: int, rng: Generator) -> Any:
-        return self._frame.with_weights(state, kind, rng)
-
-    def weights_in(self, state: Any, kind: int) -> Weights | None:
-        return self._frame.weights_in(state, kind)
-
-    @property
-    def _frame(self) -> Rule:
+    def _base(self) -> Rule:
         """The rule that gives the starting hypergraph and opens each event."""
         return self.base if isinstance(self.base, Rule) else _BARE
 
     @property
     def _base_steps(self) -> Mapping[str, Step]:
-        return self._frame.steps if self.base else {}
+        return self._base.steps if self.base else {}

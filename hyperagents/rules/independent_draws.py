@@ -4,10 +4,12 @@ import math
 
 from numpy.random import Generator
 
-from hyperagents.core.compiling.jit import jitable, poisson
+from hyperagents.core.compiling.jit import jitable
 from hyperagents.core.indexes.sum_tree import find, total
-from hyperagents.core.indexes.weights import NOTHING, Weights, has_weight, weight_bound
+from hyperagents.core.indexes.weights import Weights, has_weight, weight_bound
+from hyperagents.core.log import NOTHING
 from hyperagents.core.tables import Ids
+from hyperagents.rules.draws import poisson
 
 # One draw finds about Poisson(1.4) nodes at most, which passes this with probability < 1e-400.
 MOST_DRAWN = 256

@@ -1,101 +1,96 @@
-"""A rule's built-in steps, and the one compiled loop that applies them."""
+"""A rule's steps, and the one loop that applies them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
 from numpy.random import Generator
 
-from hyperagents.core.compiling.jit import binder, jitable, named
-from hyperagents.core.log import EVENTS, HYPEREDGES, INCIDENCES, NODES, Log, commit
+from hyperagents.core.compiling.frozen_code import is_users_code, plain_function
+from hyperagents.core.compiling.jit import Binder, jitable
+from hyperagents.core.indexes.index_set import Indexes, update_indexes
+from hyperagents.core.log import EVENTS, HYPEREDGES, INCIDENCES, NODES, Log, commit, event_time
+from hyperagents.core.parameters import show
 from hyperagents.core.tables import Capacity
+from hyperagents.rules.event_checks import check_room_was_enough, check_rows
 
-BuiltInStep = Callable[[Log, Any, Generator], None]
+Step = Callable[[Log, Indexes, Any, Generator], None]
+Room = Callable[[Log, Indexes, Any], tuple[int, int, int]]
+PassTime = Callable[[Log, Indexes, Any, Generator, float], None]
 
 # The loop returns after about this many rows, some hundredths of a second, so Ctrl-C is heard.
 _ROWS_A_CALL = 1 << 20
 
 
 class Mechanism:
-    """The jitable functions of a rule. Each takes the log and the rule's state.
+    """The functions of a rule. Small runs call them in plain Python, and large ones compiled.
 
     Parameters
     ----------
-    name
-        Names the compiled code on disk.
-    room
-        Gives the most nodes, hyperedges and incidences that the next event can add. Room is
-        checked before any draw, so enlarging the arrays never disturbs the random stream.
-    open_event
-        Brings the state up to date with the log, and adds what every event adds. An event that
-        fails is opened again with the same random numbers, which must leave the same state.
     steps
-        The steps, in order. Users replace them by name.
+        The steps of an event, in order. Each is called as `step(log, indexes, state, rng)`.
+        A `CustomRule` replaces them by name.
+    room
+        The most nodes, hyperedges and incidences that one event can add: three numbers, or a
+        function `room(log, indexes, state)` that gives them. Room is made before the event's first
+        draw, so enlarging the arrays never disturbs the random stream.
+    open_event
+        A step that comes first and can't be replaced. An event that fails is opened again with
+        the same random numbers, which must leave the same state.
     close_event
-        What follows all steps, users' too. It is never undone.
+        A step that follows all others, users' too. It is never undone.
     pass_time
-        What happens between events, up to a time.
+        What happens between events: `pass_time(log, indexes, state, rng, until)`.
     """
 
     def __init__(
         self,
-        name: str,
-        room: Callable[[Log, Any], tuple[int, int, int]],
-        open_event: BuiltInStep,
-        steps: list[BuiltInStep],
-        close_event: BuiltInStep | None = None,
-        pass_time: Callable[[Log, Any, Generator, float], None] | None = None,
+        steps: Sequence[Step],
+        room: Room | tuple[int, int, int],
+        open_event: Step | None = None,
+        close_event: Step | None = None,
+        pass_time: PassTime | None = None,
     ) -> None:
-        self.room, self.open_event = room, open_event
-        self.steps = {step.__name__: step for step in steps}
-        self.close_event = close_event or _do_nothing
-        self._name, self._pass_time = name, pass_time or _let_time_pass
-        self._binders: dict[str, tuple[Any, Any]] = {}
+        self._given = steps, room, open_event, close_event, pass_time
+        self.steps = _by_name(steps)
+        self.room: Room = plain_function(room) if callable(room) else _fixed_room(room)
+        self.open_event: Step = plain_function(open_event or _do_nothing)
+        self.close_event: Step = plain_function(close_event or _do_nothing)
+        self._pass_time: PassTime = plain_function(pass_time or _let_time_pass)
+        in_order = [self.open_event, *self.steps.values(), self.close_event]
+        self.is_users = any(map(is_users_code, [*in_order, self.room, self._pass_time]))
+        name = " ".join(f"{step.__module__}.{step.__name__}" for step in in_order)
+        self.loop = Binder(self._loop(reduce(_in_turn, in_order)), name)
+        self.passing = Binder(self._pass_time, f"{name} passing", float)
 
-    def bind_loop(self, log: Log, state: Any, rng: Generator, capacity: Capacity) -> Any:
-        """A call that applies events up to a given one, while there is room, and says how far."""
-        return self._binders_for(state)[0](log, state, rng, capacity)
-
-    def bind_passing(self, log: Log, state: Any, rng: Generator) -> Any:
-        """A call that lets time pass up to a given moment."""
-        return self._binders_for(state)[1](log, state, rng)
-
-    def _binders_for(self, state: Any) -> tuple[Any, Any]:
-        # A state with a part left out is another type, and needs a cache file of its own.
-        name = self._name + "_lean" * any(part is None for part in state)
-        if name not in self._binders:
-            passing = binder(self._pass_time, f"{name}_passing", float)
-            self._binders[name] = binder(self._loop(name), name), passing
-        return self._binders[name]
-
-    def _loop(self, name: str) -> Callable[..., int]:
-        room, pass_time = self.room, self._pass_time
-        apply_event = reduce(_in_turn, [self.open_event, *self.steps.values(), self.close_event])
+    def _loop(self, apply_event: Step) -> Callable[..., int]:
+        room, pass_time, is_checked = self.room, self._pass_time, self.is_users
 
         @jitable
-        @named(name)
-        def grow(log: Log, state: Any, rng: Generator, capacity: Capacity, last_event: int) -> int:
+        def grow(
+            log: Log, indexes: Indexes, state: Any, rng: Generator, capacity: Capacity, last: int
+        ) -> int:
+            """Apply events up to the `last`, while there is room, and say how far that went."""
             last_row = log.counts[INCIDENCES] + _ROWS_A_CALL
-            while log.counts[EVENTS] < last_event and log.counts[INCIDENCES] < last_row:
-                nodes, hyperedges, incidences = room(log, state)
+            while log.counts[EVENTS] < last and log.counts[INCIDENCES] < last_row:
+                if is_checked:  # a user's `room` may look something up
+                    update_indexes(indexes, log)
+                nodes, hyperedges, incidences = room(log, indexes, state)
                 if not has_room(log, capacity, nodes, hyperedges, incidences):
                     break
-                pass_time(log, state, rng, log.times[log.counts[EVENTS] + 1])
-                apply_event(log, state, rng)
+                pass_time(log, indexes, state, rng, event_time(log))
+                update_indexes(indexes, log)
+                apply_event(log, indexes, state, rng)
+                if is_checked:
+                    check_room_was_enough(log, nodes, hyperedges, incidences)
+                    check_rows(log, indexes)
                 commit(log)
             return log.counts[EVENTS]
 
         return grow
 
-
-@jitable
-def _do_nothing(log: Log, state: Any, rng: Generator) -> None:
-    pass
-
-
-@jitable
-def _let_time_pass(log: Log, state: Any, rng: Generator, time: float) -> None:
-    pass
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Mechanism, self._given
 
 
 @jitable
@@ -107,11 +102,47 @@ def has_room(log: Log, capacity: Capacity, nodes: int, hyperedges: int, incidenc
     )
 
 
-def _in_turn(first: BuiltInStep, second: BuiltInStep) -> BuiltInStep:
+def _by_name(steps: Sequence[Step]) -> dict[str, Step]:
+    named: dict[str, Step] = {}
+    for step in map(plain_function, [steps] if callable(steps) else steps):
+        if not hasattr(step, "__code__") or step.__code__.co_argcount != 4:
+            raise ValueError(
+                f"The step {show(step)} is not a function of (log, indexes, state, rng). For a "
+                "function of an event, use CustomRule."
+            )
+        name = step.__name__
+        named[f"{name}_{len(named) + 1}" if name in named else name] = step
+    return named
+
+
+def _fixed_room(room: tuple[int, int, int]) -> Room:
+    try:
+        nodes, hyperedges, incidences = map(int, room)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"room = {show(room)} is not valid: give the most nodes, hyperedges and incidences "
+            "that an event adds, such as (1, 1, 2)."
+        ) from None
+    return jitable(lambda log, indexes, state: (nodes, hyperedges, incidences))
+
+
+def _in_turn(first: Step, second: Step) -> Step:
+    if _do_nothing in (first, second):
+        return second if first is _do_nothing else first
+
     @jitable
-    @named(f"{first.__qualname__}_{second.__qualname__}")
-    def in_turn(log: Log, state: Any, rng: Generator) -> None:
-        first(log, state, rng)
-        second(log, state, rng)
+    def in_turn(log: Log, indexes: Indexes, state: Any, rng: Generator) -> None:
+        first(log, indexes, state, rng)
+        second(log, indexes, state, rng)
 
     return in_turn
+
+
+@jitable
+def _do_nothing(log: Log, indexes: Indexes, state: Any, rng: Generator) -> None:
+    pass
+
+
+@jitable
+def _let_time_pass(log: Log, indexes: Indexes, state: Any, rng: Generator, until: float) -> None:
+    pass

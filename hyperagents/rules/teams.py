@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from hyperagents.core.compiling.jit import jitable, poisson
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.history import History
+from hyperagents.core.indexes.choices import choose_node
+from hyperagents.core.indexes.index_set import Indexes
+from hyperagents.core.indexes.weight_law import WeightLaw
 from hyperagents.core.indexes.weights import (
-    Weights,
-    choose_by_weight,
     has_weight,
-    new_weights,
-    update_weights,
 )
 from hyperagents.core.log import (
     INCIDENCES,
@@ -26,59 +26,59 @@ from hyperagents.core.log import (
     old_incidences,
 )
 from hyperagents.core.parameters import parameter
-from hyperagents.core.tables import Capacity, Ids, Integers, Lengths, no_ids
-from hyperagents.rules.ba_kernel import beta_edges_parameter, most_of_poisson
+from hyperagents.core.tables import Capacity, Floats, Ids, Lengths, no_ids
+from hyperagents.rules.ba_kernel import beta_edges_parameter
 from hyperagents.rules.base import Rule
+from hyperagents.rules.draws import most_of_poisson, poisson
 from hyperagents.rules.mechanism import Mechanism
 
-_NEW_NODES, _INVITATIONS = range(2)
+_PLAN = np.dtype([("new_nodes", np.int64), ("invitations", np.int64)], align=True)
 
 
 class State(NamedTuple):
     lambda_new: float
     recruitment: float
-    weights: Weights
-    planned: Integers  # the open event's new nodes and invitations
+    plan: np.ndarray  # one record, for the open event
     latest_row: Ids  # by node: where it was last recruited
 
 
 @jitable
-def open_team(log: Log, state: State, rng: Generator) -> None:
+def open_team(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
     """Plan the team as a Poisson process of unit rate on a line, given that it has a point.
 
     Points up to lambda_new are new nodes. Those on the next stretch, of length recruitment, are
     invitations to old nodes by weight.
     """
-    update_weights(state.weights, log, False)
     add_hyperedge(log)
-    recruitment = state.recruitment if has_weight(state.weights) else 0.0
+    plan = state.plan[0]
+    recruitment = state.recruitment if has_weight(indexes.node_weights) else 0.0
     length = state.lambda_new + recruitment
     first_point = -math.log1p(rng.random() * math.expm1(-length))
     if first_point < state.lambda_new or recruitment == 0:
-        state.planned[_NEW_NODES] = 1 + poisson(max(state.lambda_new - first_point, 0.0), rng)
-        state.planned[_INVITATIONS] = poisson(recruitment, rng)
+        plan["new_nodes"] = 1 + poisson(max(state.lambda_new - first_point, 0.0), rng)
+        plan["invitations"] = poisson(recruitment, rng)
     else:
-        state.planned[_NEW_NODES] = 0
-        state.planned[_INVITATIONS] = 1 + poisson(max(length - first_point, 0.0), rng)
+        plan["new_nodes"] = 0
+        plan["invitations"] = 1 + poisson(max(length - first_point, 0.0), rng)
 
 
 @jitable
-def new_members(log: Log, state: State, rng: Generator) -> None:
-    for _ in range(state.planned[_NEW_NODES]):
+def new_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
+    for _ in range(state.plan[0]["new_nodes"]):
         add_incidence(log, old_hyperedges(log), add_node(log))
 
 
 @jitable
-def old_members(log: Log, state: State, rng: Generator) -> None:
-    for _ in range(state.planned[_INVITATIONS]):
-        node = choose_by_weight(state.weights, rng.random())
+def old_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
+    for _ in range(state.plan[0]["invitations"]):
+        node = choose_node(log, indexes, rng.random())
         if not _is_recruited(log, state, node):
             state.latest_row[node] = log.counts[INCIDENCES]
             add_incidence(log, old_hyperedges(log), node)
 
 
 @jitable
-def room(log: Log, state: State) -> tuple[int, int, int]:
+def room(log: Log, indexes: Indexes, state: State) -> tuple[int, int, int]:
     most_new = most_of_poisson(state.lambda_new)
     return most_new, 1, most_new + most_of_poisson(state.recruitment)
 
@@ -92,9 +92,6 @@ def _is_recruited(log: Log, state: State, node: int) -> bool:
         and log.node_of[row] == node
         and log.hyperedge_of[row] == old_hyperedges(log)
     )
-
-
-_MECHANISM = Mechanism("teams", room, open_team, [new_members, old_members])
 
 
 @dataclass(frozen=True)
@@ -111,6 +108,9 @@ class Teams(Rule):
     """
 
     kind = "teams"
+    mechanism = Mechanism([new_members, old_members], room, open_team)
+    likelihoods = ("hyperagents.inference.likelihoods.teams:TeamsLikelihood",)
+
     lambda_new: float = parameter(
         "the mean number of new nodes an event", default=0.5, positive=True, maximum=100_000
     )
@@ -121,8 +121,11 @@ class Teams(Rule):
     beta_edges: float = beta_edges_parameter()
 
     @property
-    def mechanism(self) -> Mechanism:
-        return _MECHANISM
+    def indexes(self) -> tuple[str, ...]:
+        return ("weights",)
+
+    def weight_law(self, kind: int) -> WeightLaw | None:
+        return WeightLaw(self.alpha, ageing=self.beta_edges) if kind == NODES else None
 
     @property
     def growth_per_event(self) -> tuple[float, float, float]:
@@ -130,8 +133,13 @@ class Teams(Rule):
         return self.lambda_new, 1, max(1, self.lambda_new - math.expm1(-self.recruitment))
 
     def new_state(self, rng: Generator) -> State:
-        weights = new_weights(NODES, rng, self.alpha, offset=0, ageing=self.beta_edges)
-        return State(self.lambda_new, self.recruitment, weights, np.zeros(2, np.int64), no_ids())
+        return State(self.lambda_new, self.recruitment, np.zeros(1, _PLAN), no_ids())
 
-    def state_lengths(self, state: State, capacity: Capacity) -> Lengths:
-        return {**super().state_lengths(state, capacity), "latest_row": capacity.nodes}
+    def state_lengths(self, capacity: Capacity) -> Lengths:
+        return {"latest_row": capacity.nodes}
+
+    def chances(self, history: History, kind: int) -> Floats | None:
+        law = self.weight_law(kind)
+        if law is None or (shares := law.shares(history, kind)) is None:
+            return None
+        return np.expm1(-self.recruitment * shares) / np.expm1(-self.lambda_new - self.recruitment)

@@ -23,7 +23,7 @@ SCENE = "document.querySelector('.ha-canvas > canvas').scene"
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     log = tmp_path_factory.mktemp("server") / "log"
-    with serving(log, "hyperagents", "app") as running:
+    with serving(log, "hyperagents", "app", VSCODE_PID="1") as running:  # it must stay offline
         yield running
     assert not re.search("OUTSIDE REQUEST|Traceback", log.read_text())
 
@@ -106,7 +106,7 @@ def test_settings_live_in_the_address(open_tab, address):
     tab.get_by_label("Arrivals").select_option("hawkes")
     tab.get_by_label("K", exact=True).fill("1.5")
     tab.keyboard.press("Enter")
-    expect(tab.get_by_role("alert")).to_contain_text("K/beta = 1.5")
+    expect(tab.get_by_role("alert")).to_contain_text("K/beta is 1.5")
     tab.get_by_label("mu", exact=True).fill("-1")
     tab.keyboard.press("Enter")
     expect(tab.locator(".ha-message")).to_contain_text("mu = -1")
@@ -262,7 +262,8 @@ def test_other_sites_are_refused(address, foreign):
 
 
 def test_solara_runs_app_py(open_tab, tmp_path):
-    with serving(tmp_path / "log", "solara", "run", "app.py", "--no-check-version") as (url, _):
+    command = "solara", "run", "app.py", "--no-check-version"
+    with serving(tmp_path / "log", *command, VSCODE_CWD=".") as (url, _):
         tab = open_tab(url)
         press(tab, "Step")
         expect_event(tab, 1)
@@ -278,4 +279,33 @@ def test_the_components_work_in_solaraviz(open_tab, tmp_path):
         tab.get_by_role("button", name="Step").click()
         expect_event(tab, 5)
         expect(tab.locator(".ha-charts canvas")).to_have_count(4)
+        tab.close()
+
+
+def test_with_an_empty_cache_the_page_runs_at_once_and_says_what_it_waits_for(open_tab, tmp_path):
+    new_machine = {"NUMBA_CACHE_DIR": str(tmp_path), "HYPERAGENTS_COMPILE": "auto"}
+    with serving(tmp_path / "log", "hyperagents", "app", **new_machine) as (address, _):
+        tab = open_tab(address + "?rule=M_RR&event=20")
+        press(tab, "To a million")
+        expect(tab.get_by_role("alert")).to_contain_text("Compiling")
+        expect_growth(tab)
+        expect(tab.locator(".ha-status")).to_contain_text("event 1,000,000 ", timeout=300_000)
+        expect(tab.get_by_role("alert")).to_have_count(0)
+        tab.wait_for_function(f"{SCENE}.screen.length > 2 * 200", timeout=300_000)
+        tab.close()
+    assert not re.search("compiling|Traceback", (tmp_path / "log").read_text())
+
+
+def test_a_rule_from_outside_the_package_has_controls_and_an_address(open_tab, tmp_path):
+    command = "hyperagents", "app", "examples/cs_kernel/lesson.toml", "--allow-code"
+    with serving(tmp_path / "log", *command, HYPERAGENTS_COMPILE="never") as (address, _):
+        tab = open_tab(address)
+        expect_event(tab, 25)
+        tab.get_by_label("Left star3", exact=True).fill("-0.25")
+        tab.keyboard.press("Enter")
+        expect(tab).to_have_url(re.compile("rule.star3=-0.25"))
+        tab.reload()
+        expect(tab.get_by_label("Left star3", exact=True)).to_have_value("-0.25")
+        press(tab, "Explain")
+        expect_event(tab, 26)
         tab.close()

@@ -275,7 +275,7 @@ def test_a_forecast_that_must_be_huge_is_refused_with_its_size():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"rule": "C_PR"}, "Choose from: ba, ba_bip, teams"),
+        ({"rule": "C_PR"}, "Choose from: ba, teams, ba_bip"),
         ({"arrivals": ha.Steps()}, "Choose from: poisson, hawkes"),
         ({"arrivals": None}, "a rule, arrivals or both"),
         ({"fixed": {"Beta": 1}}, "Did you mean 'beta'"),

@@ -31,12 +31,12 @@ runpy.run_module(sys.argv[0], run_name="__main__")
 
 
 @contextmanager
-def serving(log, *command):
+def serving(log, *command, **settings):
     """Run `python -m command` on a free port of this machine, and give its address and process."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     arguments = [sys.executable, "-c", _WATCHED, *command, "--port", str(port), "--no-open"]
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"}
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"} | settings
     with open(log, "w") as output:
         server = subprocess.Popen(
             arguments, cwd=ROOT, env=environment, stdout=output, stderr=output

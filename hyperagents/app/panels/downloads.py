@@ -66,15 +66,15 @@ def Downloads(stage: Stage, on_close: Callable[[], object]) -> Any:
     groups = []
     for number, moment in enumerate(stage.player.moments):
         picture, side = stage.display.pictures[number], stage.setup.sides[number]
-        is_model = isinstance(side, Side)
-        source = f"{side.to_table()['rule']['kind']}-seed{stage.setup.seed}" if is_model else "data"
+        kind = side.to_table()["rule"]["kind"].rpartition(":")[2] if isinstance(side, Side) else ""
+        source = f"{kind}-seed{stage.setup.seed}" if kind else "data"
         stem = f"{source}-event{moment.n_events}"
         refusal = tables_refusal(moment)
         buttons = [Button("Picture (PNG)", functools.partial(picture.save, f"{stem}.png"))]
         if not refusal:
             tables = functools.partial(tables_archive, moment)
             buttons.append(_File("Tables (CSV)", f"{stem}.zip", tables))
-        if isinstance(side, Side):
+        if isinstance(side, Side) and side.rule.underlying is side.rule:  # a file holds no steps
             scenario = functools.partial(scenario_file, side, stage.setup.seed, moment)
             buttons.append(_File("Scenario (TOML)", f"{stem}.toml", scenario))
         groups += [

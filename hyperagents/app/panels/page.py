@@ -28,6 +28,7 @@ from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES, open_upload
 from hyperagents.app.state.setup import EVENT, Setup, parsed, spelt
 from hyperagents.app.state.stage import SHORTCUTS, SPEEDS, Stage
 from hyperagents.app.widgets.assets import static
+from hyperagents.core.compiling.background import compile_in_background
 
 _KEY_NAMES = {" ": "Space", "ArrowRight": "→", "ArrowLeft": "←"}
 _POINTER = [
@@ -46,6 +47,7 @@ def Page(opening: Setup | None = None) -> Any:
     query = solara.use_router().search or ""
 
     def make_stage() -> Stage:
+        compile_in_background()
         own = {opening.lesson.name: opening} if opening and opening.lesson else {}
         return Stage(opening or Setup(), _lessons() | own, query)
 
@@ -61,7 +63,7 @@ def Page(opening: Setup | None = None) -> Any:
         Sidebar(stage),
         Views(stage),
         Transport(stage),
-        _panel(panel, stage, lambda: set_panel("")),
+        panel and _PANELS[panel](stage, lambda: set_panel("")),
         tag("div", stage.browser, hidden=True),
         class_="ha-page",
     )
@@ -97,7 +99,7 @@ def TopBar(stage: Stage, open_panel: Callable[[str], None]) -> Any:
         view_select("Colour", "colour"),
         view_select("Draw", "shape"),
         view_select("Axes", "scale"),
-        *map(opener, ("HyperNetX", "Download", "Keys")),
+        *map(opener, _PANELS),
         class_="ha-top",
     )
 
@@ -156,22 +158,22 @@ def Timeline(stage: Stage) -> Any:
     return tag("div", line, box, tag("span", f"time {clock}"), class_="ha-field ha-timeline")
 
 
-def _panel(name: str, stage: Stage, close: Callable[[], None]) -> Any:
-    if name == "HyperNetX":
-        places = ("Left: ", "Right: ") if len(stage.setup.sides) > 1 else ("",)
-        sides = zip(places, stage.display.pictures, stage.player.moments, strict=False)
-        return HyperNetXPanel(
-            {place + picture.title: moment for place, picture, moment in sides}, close
-        )
-    if name == "Download":
-        return Downloads(stage, close)
-    if name == "Keys":
-        rows = [
-            ("  or  ".join(_KEY_NAMES.get(k, k) for k in keys), does) for keys, does, _ in SHORTCUTS
-        ]
-        return dialog(
-            "Keys and pointer",
-            close,
-            [table(pd.DataFrame(rows + _POINTER, columns=["Press", "To"]))],
-        )
-    return None
+def _hypernetx_panel(stage: Stage, close: Callable[[], None]) -> Any:
+    places = ("Left: ", "Right: ") if len(stage.setup.sides) > 1 else ("",)
+    sides = zip(places, stage.display.pictures, stage.player.moments, strict=False)
+    titled = {place + picture.title: moment for place, picture, moment in sides}
+    return HyperNetXPanel(titled, close)
+
+
+def _keys_panel(stage: Stage, close: Callable[[], None]) -> Any:
+    rows = [("  or  ".join(_KEY_NAMES.get(k, k) for k in keys), do) for keys, do, _ in SHORTCUTS]
+    listing = table(pd.DataFrame(rows + _POINTER, columns=["Press", "To"]))
+    return dialog("Keys and pointer", close, [listing])
+
+
+# By the label of the button that opens each
+_PANELS: dict[str, Callable[[Stage, Callable[[], None]], Any]] = {
+    "HyperNetX": _hypernetx_panel,
+    "Download": Downloads,
+    "Keys": _keys_panel,
+}

@@ -19,21 +19,19 @@ from hyperagents.app.panels.controls import (
 from hyperagents.app.state.setup import Lesson, Recording, Side, parsed, spelt
 from hyperagents.app.state.stage import Stage
 from hyperagents.app.widgets.colours import SIDE_COLOURS
-from hyperagents.arrivals import ARRIVALS, Arrivals, Hawkes
-from hyperagents.core.parameters import Parameter, from_kind
+from hyperagents.core.parameters import Parameter
 from hyperagents.core.streams import SEED, as_seed
-from hyperagents.rules import RULES, RohGoh
 
 # The stops of a slider, as far as the parameter allows them
 _TWENTIETHS = [n / 20 for n in range(1, 21)]
 _STOPS = (0, 0.001, 0.003, 0.01, 0.02, *_TWENTIETHS, 1.1, 1.25, 1.5, 2, 3, 5, 10)
+_WHOLE_STOPS = (*range(11), 20, 50, 100)
 _DURATIONS = (1, 2, 5, 10, 20, 40, 100, 200, 500, 1000, 10_000)
 _MOST_PARAGRAPHS = 30  # each is a widget, so any further ones run together
 _HINT = (
     "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
     "drag a node to pin it, and scroll to zoom."
 )
-_FIRST_VALUES = {"hawkes": Hawkes(mu=0.2, K=0.8, beta=1).to_table()}
 
 
 @solara.component
@@ -83,10 +81,10 @@ def _side(stage: Stage, number: int) -> Any:
     if isinstance(side, Recording):
         return None
     lesson = stage.lessons.get(stage.setup.lesson.name) if stage.setup.lesson else None
-    in_lesson = {key for s in (lesson.sides if lesson else ()) for key in s.to_table()["rule"]}
+    in_lesson = {key for s in (lesson.models if lesson else ()) for key in s.rule.to_table()}
 
-    def controls(section: str, kinds: Any) -> list[Any]:
-        settings = getattr(side, section)
+    def controls(section: str) -> list[Any]:
+        settings, kinds = getattr(side, section), stage.setup.kinds(section)
 
         def put(changed: Any) -> None:
             changed = replace(side, **{section: changed})
@@ -94,12 +92,16 @@ def _side(stage: Stage, number: int) -> Any:
 
         def set_kind(kind: str) -> None:
             kept = {k: v for k, v in settings.to_table().items() if k in kinds[kind].parameters()}
-            put(from_kind(kinds, _FIRST_VALUES.get(kind, {}) | kept | {"kind": kind}, section))
+            put(
+                stage.setup.build(
+                    section, kinds[kind].example_values() | kept | {"kind": kind}, number
+                )
+            )
 
         def setter(name: str) -> Callable[[Any], None]:
             return stage.action(lambda value: put(replace(settings, **{name: value})))
 
-        label, names = section.capitalize(), {k: words.KIND_NAMES.get(k, k) for k in kinds}
+        label, names = section.capitalize(), {k: part.name_of(k) for k, part in kinds.items()}
         rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
         groups: dict[str, list[Any]] = {}
         for name, definition in settings.parameters().items():
@@ -117,18 +119,19 @@ def _side(stage: Stage, number: int) -> Any:
             )
             summary = tag("summary", "Beyond the paper" + f" ({chosen} set)" * bool(chosen))
             rows.append(tag("details", summary, *sections, class_="ha-fold"))
+        # A lesson's own text explains its rule.
+        description = "" if section == "rule" and stage.setup.lesson else settings.description
+        if settings.warning:
+            rows.append(tag("div", settings.warning, class_="ha-warning", role="alert"))
+        elif description:
+            rows.append(tag("div", description, class_="ha-hint"))
         return rows
 
     return tag(
         "div",
         place and tag("h3", place, style=f"color: {SIDE_COLOURS[number]}"),
-        *controls("rule", RULES),
-        isinstance(side.rule, RohGoh)
-        and side.rule.is_plain
-        and not stage.setup.lesson
-        and tag("div", _in_words(side.rule), class_="ha-hint"),
-        *controls("arrivals", ARRIVALS),
-        _branching(side.arrivals),
+        *controls("rule"),
+        *controls("arrivals"),
         class_="ha-group",
     )
 
@@ -163,35 +166,14 @@ def _parameter(
 def _stops(definition: Parameter, value: float | None) -> list[float | None]:
     """A parameter that may be left unset has that as its first stop."""
     is_duration = definition.default is None and definition.positive
-    stops = {s for s in (_DURATIONS if is_duration else _STOPS) if s <= definition.maximum}
-    stops = (stops - {0} if definition.positive else stops) | (
-        {value} if value is not None else set()
-    )
+    sizes = _DURATIONS if is_duration else _WHOLE_STOPS if definition.whole else _STOPS
+    signed = {sign * size for size in sizes for sign in (1, -1)}
+    stops = {stop for stop in signed if definition.minimum <= stop <= definition.maximum}
+    stops = (stops - {0} if definition.positive else stops) | ({value} - {None})
     return [*[None] * (definition.default is None), *sorted(stops)]
 
 
-def _branching(arrivals: Arrivals) -> Any:
-    if not isinstance(arrivals, Hawkes):
-        return None
-    text = f"Branching ratio K/beta = {arrivals.branching_ratio:.3g}"
-    if arrivals.branching_ratio < 1:
-        return tag("div", text, class_="ha-hint")
-    warning = ". From 1 up each event sets off at least one more, so the rate grows without limit."
-    return tag("div", text + warning, class_="ha-warning", role="alert")
-
-
-def _in_words(rule: RohGoh) -> str:
-    node = "by degree" if rule.prefers_degree else "at random"
-    hyperedge = "by size" if rule.prefers_size else "at random"
-    verb = "copies" if rule.copies else "merges into"
-    return f"A newcomer pairs with a node chosen {node}, and {verb} a hyperedge chosen {hyperedge}."
-
-
 def _with_rival(side: Side | Recording) -> tuple[Side | Recording, Side]:
-    """Start a comparison with the other letter, where the rule has one."""
     if isinstance(side, Recording):
         return side, Side()
-    rule = side.rule
-    if isinstance(rule, RohGoh):
-        rule = replace(rule, kind=("M" if rule.kind[0] == "C" else "C") + rule.kind[1:])
-    return side, replace(side, rule=rule)
+    return side, replace(side, rule=side.rule.counterpart)

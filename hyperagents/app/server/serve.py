@@ -21,8 +21,6 @@ from hyperagents.app.server.security import (
     same_origin_only,
 )
 from hyperagents.app.state.setup import Setup
-from hyperagents.app.state.stage import Stage
-from hyperagents.rules import RULES
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 8765
 _M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
@@ -42,9 +40,7 @@ def serve(
     global _opening
     _opening = opening
     listener = _listen(host, port)
-    print("Getting ready. The first start compiles for about a minute.", flush=True)
     _return_freed_arrays()
-    _warm_up()
 
     keep_solara_offline()
     os.environ["SOLARA_APP"] = f"{__name__}:Page"
@@ -92,14 +88,3 @@ def _uncompressed(app: ASGIApp) -> ASGIApp:
         await app(scope, receive, send)
 
     return plain
-
-
-def _warm_up() -> None:
-    """Compile every rule and the layout now, so that no class waits for it."""
-    kinds = {rule: kind for kind, rule in RULES.items()}.values()
-    for kind in (*kinds, "M_PP&rule.node_lifetime=1"):
-        query = f"rule={kind}&arrivals=hawkes&arrivals.mu=1&arrivals.K=1&arrivals.beta=2&event=5"
-        stage = Stage(Setup(), {}, query)
-        stage.player.play()
-        stage.player.tick(1)
-        stage.close()

@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from hyperagents.app import words
 from hyperagents.app.state.player import Player
 from hyperagents.app.state.setup import Setup
 from hyperagents.app.widgets.charts import Charts
@@ -60,7 +59,7 @@ class Display:
             widget.close()
 
     def _draw_pictures(self, setup: Setup, player: Player, moments: Sequence[History]) -> None:
-        titles = words.titles([side.to_table() for side in setup.sides])
+        titles = setup.titles()
         top_degree = max(
             census.living(drawn_part(moment)).degrees().max(initial=0)
             for census, moment in zip(self._censuses, moments, strict=False)

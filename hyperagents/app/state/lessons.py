@@ -17,12 +17,14 @@ def shipped_lessons() -> dict[str, Setup]:
     }
 
 
-def open_scenario(path: str | Path, name: str) -> Setup:
-    return _setup_of(Scenario.load(path, allow_code=False, check_points=_check_points), name)
+def open_scenario(path: str | Path, name: str, allow_code: bool = False) -> Setup:
+    return _setup_of(Scenario.load(path, allow_code=allow_code, check_points=_check_points), name)
 
 
 def _setup_of(scenario: Scenario, name: str) -> Setup:
     """A scenario of one or two points. Its `[lesson]` table adds a question and a view."""
+    if any(point.has_users_classes for point in scenario.points):
+        raise ValueError("The page runs no classes of [model]. Show those with Mesa's SolaraViz.")
     table = scenario.table.get("lesson", {})
     if not isinstance(table, Mapping):
         raise ValueError(f"lesson = {show(table)} is not valid: it must be a table, [lesson].")

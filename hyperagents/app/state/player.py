@@ -14,6 +14,7 @@ from hyperagents.model.growth_model import GrowthModel
 FAST_FORWARD = 1_000_000
 _BUDGET = Budget(memory_gb=1.5)
 _EVENTS_A_TICK = 125_000  # of a fast-forward: at most a tenth of a second
+_PLAIN_EVENTS_A_TICK = 1_500  # the same, until the rule is compiled
 _SECONDS_A_BEAT = 3.5
 
 
@@ -27,6 +28,10 @@ class Run:
     def mean_rate(self) -> float:
         """Events a unit of time."""
         return max(self.history.n_events, 1) / (self.history.end or 1)
+
+    @property
+    def is_fast(self) -> bool:
+        return True
 
     def time_of(self, event: int) -> float:
         """When an event happens. It is infinite for one that never does."""
@@ -63,7 +68,12 @@ class Simulation(Run):
     def mean_rate(self) -> float:
         """An exploding process gets the rate of a nearly critical one."""
         arrivals = self._model.arrivals
-        return float(arrivals.intensity(0.0)) / (1 - min(arrivals.branching_ratio, 0.9))
+        background = float(arrivals.intensity(0.0)) or 1 / self.time_of(1) or 1.0
+        return background / (1 - min(arrivals.branching_ratio, 0.9))
+
+    @property
+    def is_fast(self) -> bool:
+        return self._model.scheduler.is_compiled()
 
     def _grow(self, events: int, until: float | None = None) -> None:
         try:
@@ -85,6 +95,7 @@ class Player:
         self.furthest = 0  # the latest event of the first run that has been shown
         self.is_playing = False
         self._rushing_to, self._leaders = 0, 0
+        self._is_slow = False
         self._beats: list[list[Beat]] = []
         self._beat = 0
         self._beat_due = math.inf  # seconds until an explanation goes on by itself
@@ -112,6 +123,11 @@ class Player:
     @property
     def is_moving(self) -> bool:
         return self.is_playing or bool(self._rushing_to)
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether a fast-forward is running in plain Python."""
+        return bool(self._rushing_to) and self._is_slow
 
     @property
     def needs_ticks(self) -> bool:
@@ -180,10 +196,12 @@ class Player:
 
     def _rush_on(self) -> None:
         before, time, leaders = self.clock, math.inf, self.runs[: self._leaders]
+        self._is_slow = not all(run.is_fast for run in self.runs)
+        events = _PLAIN_EVENTS_A_TICK if self._is_slow else _EVENTS_A_TICK
         for run in leaders:
-            last_event = min(self._rushing_to, run.events_by(before) + _EVENTS_A_TICK)
+            last_event = min(self._rushing_to, run.events_by(before) + events)
             time = run.reach(time, last_event)
-        self._advance(max(time, before), _EVENTS_A_TICK)
+        self._advance(max(time, before), events)
         has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in leaders)
         if has_arrived or self.clock == before:
             self.pause()
@@ -195,7 +213,10 @@ class Player:
         if stop and self.clock < stop.last_time and self._leading_event < (stop.events or math.inf):
             last_event, last_time = min(stop.events or last_event, last_event), stop.last_time
         time = min(self.clock + events / self.runs[0].mean_rate, last_time)
-        self._advance(time, min(int(20 * events) + 50, last_event - self._leading_event))
+        most_events = min(int(20 * events) + 50, last_event - self._leading_event)
+        if most_events > _PLAIN_EVENTS_A_TICK and not all(run.is_fast for run in self.runs):
+            most_events = _PLAIN_EVENTS_A_TICK
+        self._advance(time, most_events)
         if self._leading_event >= last_event or self.clock >= last_time:
             self.pause()
 

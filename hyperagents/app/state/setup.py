@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+from hyperagents.app import words
 from hyperagents.app.widgets.charts import SCALES
 from hyperagents.app.widgets.colours import BUILT_IN
 from hyperagents.app.widgets.scene import SHAPES
 from hyperagents.arrivals import ARRIVALS, Arrivals, Steps
 from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
+from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import (
     Parameter,
     Settings,
@@ -48,6 +50,9 @@ class Side:
     def to_table(self) -> dict[str, Any]:
         return {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
 
+    def parts(self) -> dict[str, Any]:
+        return {"rule": self.rule, "arrivals": self.arrivals}
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:
@@ -55,9 +60,6 @@ class Recording:
 
     name: str
     history: History
-
-    def to_table(self) -> dict[str, Any]:
-        return {"rule": {"kind": self.name}, "arrivals": {"kind": ""}}
 
 
 @dataclass(frozen=True)
@@ -77,14 +79,65 @@ class Setup:
     lesson: Lesson | None = None
     start: int = 0  # the event to open at
     stop: Stop | None = None  # where Play pauses
+    # Users' rules and arrivals, which stay on offer. An address can name no other code.
+    own_parts: tuple[tuple[str, ModelPart], ...] = ()
+
+    def __post_init__(self) -> None:
+        shown = (pair for side in self.models for pair in side.parts().items())
+        own = [
+            (section, part)
+            for section, part in shown
+            if type(part) not in _SECTIONS[section].values()
+            and part.kind not in self.kinds(section)
+        ]
+        object.__setattr__(self, "own_parts", (*self.own_parts, *own))
+
+    def kinds(self, section: str) -> dict[str, Any]:
+        """The classes on offer as the "rule" or the "arrivals", by kind."""
+        own: list[Any] = [part for where, part in self.own_parts if where == section]
+        return {**_SECTIONS[section], **{part.kind: type(part) for part in own}}
+
+    def build(self, section: str, table: Mapping[str, Any], place: int = 0) -> Any:
+        """The part that a table names, for the side at that place."""
+        name = _SECOND * place + section  # as in the address
+        kind = choose(f"{name}.kind", table["kind"], self.kinds(section))
+        own: list[Any] = [part for where, part in self.own_parts if where == section]
+        if not (alike := [part for part in own if part.kind == kind]):
+            return from_kind(_SECTIONS[section], table, name)
+        # A CustomRule's steps are no parameters, so each side keeps its own.
+        part, values = alike[min(place, len(alike) - 1)], dict(table)
+        del values["kind"]
+        check_keys(values, part.parameters(), name)
+        return replace(part, **values)
+
+    def titles(self) -> list[str]:
+        """A title for each side. It has the parameters in which the sides differ."""
+        names_arrivals = any(side.arrivals.is_random for side in self.models)
+
+        def title(side: Side) -> str:
+            parts = [side.rule.name, side.arrivals.name * names_arrivals]
+            for section, part in side.parts().items():
+                others = [other.parts()[section] for other in self.models]
+                alike = [_settings(other) for other in others if other.kind == part.kind]
+                for key, value in _settings(part).items():
+                    if any(other.get(key) != value for other in alike):
+                        is_word = isinstance(value, str | bool)
+                        parts.append(f"{key} {value if is_word else words.number(value)}")
+            return ", ".join(list(filter(None, parts))[:4])
+
+        return [title(side) if isinstance(side, Side) else side.name for side in self.sides]
+
+    @property
+    def models(self) -> list[Side]:
+        return [side for side in self.sides if isinstance(side, Side)]
 
     def to_query(self) -> str:
         pairs: dict[str, Any] = (
             {"lesson": self.lesson.name} if self.lesson and self.lesson.name else {}
         )
         for prefix, side in zip(("", _SECOND), self.sides, strict=False):
-            for section, table in side.to_table().items() if isinstance(side, Side) else ():
-                for key, value in table.items():
+            for section, part in side.parts().items() if isinstance(side, Side) else ():
+                for key, value in _settings(part).items():
                     pairs[f"{prefix}{section}.{key}".removesuffix(".kind")] = value
         return urlencode(
             {
@@ -98,14 +151,14 @@ class Setup:
         if len(query) > _MOST_QUERY:
             raise ValueError(f"The address is too long: it may have {_MOST_QUERY:,} characters.")
         pairs = {key: parsed(value) for key, value in parse_qsl(query)}
-        setup = Setup() if "rule" in pairs else self
+        setup = Setup(own_parts=self.own_parts) if "rule" in pairs else self
         if "lesson" in pairs:
             setup = lessons[choose("lesson", str(pairs.pop("lesson")), lessons)]
         sides = list(setup.sides)
         if any(key.partition(".")[0] in _SECTIONS for key in pairs):
-            sides = [_take_side(pairs, "")]
+            sides = [_take_side(setup, pairs, 0)]
         if f"{_SECOND}rule" in pairs:
-            sides[1:] = [_take_side(pairs, _SECOND)]
+            sides[1:] = [_take_side(setup, pairs, 1)]
         setup = replace(setup, sides=tuple(sides))
         check_keys(
             pairs, ("lesson", *_SECTIONS, "seed", "event", *View.parameters()), "the address"
@@ -117,17 +170,21 @@ class Setup:
         )
 
 
-def _take_side(pairs: dict[str, Any], prefix: str) -> Side:
+def _settings(part: ModelPart) -> dict[str, Any]:
+    return {k: v for k, v in part.to_table().items() if k == "kind" or k in part.parameters()}
+
+
+def _take_side(setup: Setup, pairs: dict[str, Any], place: int) -> Side:
     parts = []
-    for section, kinds in _SECTIONS.items():
-        name = prefix + section
+    for section in _SECTIONS:
+        name = _SECOND * place + section
         table = {
             key.removeprefix(f"{name}."): pairs.pop(key)
             for key in list(pairs)
             if key.startswith(f"{name}.")
         }
         table["kind"] = pairs.pop(name, getattr(Side(), section).kind)
-        parts.append(from_kind(kinds, table, name))
+        parts.append(setup.build(section, table, place))
     return Side(*parts)
 
 

@@ -16,11 +16,13 @@ from hyperagents.app.state.display import Display
 from hyperagents.app.state.player import Player
 from hyperagents.app.state.setup import Setup
 from hyperagents.app.widgets.assets import static
+from hyperagents.core.compiling.policy import is_compiling
 from hyperagents.core.limits import BudgetError
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 2000, 10_000)
 # In seconds. A covered window gets a frame a second. A hidden tab gets none, and must not leap.
 _LONGEST_TICK = 1.5
+_COMPILING = "Compiling for a few seconds. After that it runs at full speed."
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +55,9 @@ class Stage:
     @property
     def notice(self) -> str:
         """The message, or else what the page is waiting for."""
-        return self.message or (f"Opening {self._opening[0]}…" if self._opening else "")
+        opening = f"Opening {self._opening[0]}… " if self._opening else ""
+        is_waiting = (opening or self.player.is_held_back) and is_compiling()
+        return self.message or (opening + _COMPILING * bool(is_waiting)).strip()
 
     @contextmanager
     def changing(self, *, is_tick: bool = False) -> Iterator[None]:

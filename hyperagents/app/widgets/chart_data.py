@@ -13,10 +13,9 @@ from hyperagents.analysis.distributions import tabulate
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.app.widgets.assets import packed
 from hyperagents.app.widgets.colours import SIDE_COLOURS, SLATE
-from hyperagents.arrivals import ARRIVALS
+from hyperagents.arrivals import arrivals_of
 from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, NODES
-from hyperagents.core.parameters import from_kind
 
 _WINDOW_EVENTS = 100
 _CURVE_POINTS = 120
@@ -103,17 +102,14 @@ def intensity_chart(histories: Sequence[History]) -> dict[str, Any]:
 
 
 def _intensity(history: History, times: np.ndarray, start: float, now: float) -> tuple[Any, Any]:
-    table = history.metadata.get("arrivals", {})
-    if table.get("kind") not in ARRIVALS:
+    if (arrivals := arrivals_of(history)) is None:
         span = axis(start, now)
         edges = np.unique(np.linspace(span["low"], span["high"], 21))
         counts, _ = np.histogram(times, edges)
         return edges.repeat(2)[1:-1], (counts / np.diff(edges)).repeat(2)
-    arrivals = from_kind(ARRIVALS, table, "arrivals")
-    if not arrivals.branching_ratio:
-        return [start, now], arrivals.intensity([start, now])
-    at = np.union1d(np.linspace(start, now, _CURVE_POINTS), [times, np.nextafter(times, math.inf)])
-    remembered = np.searchsorted(history.times, start - 20 / arrivals.beta)
+    jumps = [times, np.nextafter(times, math.inf)] if arrivals.memory else []
+    at = np.union1d(np.linspace(start, now, _CURVE_POINTS), jumps)
+    remembered = np.searchsorted(history.times, start - arrivals.memory)
     return at, arrivals.intensity(at, history.times[remembered:])
 
 

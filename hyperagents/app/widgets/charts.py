@@ -1,9 +1,10 @@
 """The widget of the live charts."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import anywidget
-import pandas as pd
 import traitlets
 
 from hyperagents.analysis.distributions import tally
@@ -13,7 +14,7 @@ from hyperagents.app.widgets.survivors import Census
 from hyperagents.core.history import History
 from hyperagents.core.parameters import choose
 from hyperagents.model.growth_model import GrowthModel
-from hyperagents.rules.chances import rule_of
+from hyperagents.rules import rule_of
 
 # The axes of P(k) and of P(s)
 SCALES = {
@@ -21,6 +22,44 @@ SCALES = {
     "semi-log": ("semi-log", "semi-log"),
     "mixed": ("log-log", "semi-log"),
 }
+
+
+class _Moments:
+    """What the charts are drawn from: one history or two."""
+
+    def __init__(self, histories: list[History], survivors: list[Census], scale: str) -> None:
+        self.histories, self._survivors = histories, survivors
+        self.degree_scale, self.size_scale = SCALES[choose("scale", scale, SCALES)]
+        self.rules = [rule_of(history) for history in histories]
+
+    @cached_property
+    def living(self) -> list[History]:
+        return [one.living(h) for one, h in zip(self._survivors, self.histories, strict=True)]
+
+
+def _degrees(now: _Moments) -> dict[str, Any]:
+    tallies = [tally(history.degrees()) for history in now.living]
+    laws = [rule.degree_law if rule else None for rule in now.rules]
+    return chart_data.distribution_chart("Degrees, P(k)", tallies, laws, now.degree_scale)
+
+
+def _sizes(now: _Moments) -> dict[str, Any]:
+    tallies = [tally(history.sizes()) for history in now.living]
+    laws = [rule.size_law if rule else None for rule in now.rules]
+    return chart_data.distribution_chart("Sizes, P(s)", tallies, laws, now.size_scale)
+
+
+class _Chart(NamedTuple):
+    draw: Callable[[_Moments], dict[str, Any] | None]  # None where the chart doesn't apply
+    reads_every_row: bool = False
+
+
+_CHARTS = (
+    _Chart(_degrees, reads_every_row=True),
+    _Chart(_sizes, reads_every_row=True),
+    _Chart(lambda now: chart_data.intensity_chart(now.histories)),
+    _Chart(lambda now: chart_data.counts_chart(now.histories)),
+)
 
 
 class Charts(anywidget.AnyWidget):
@@ -37,6 +76,7 @@ class Charts(anywidget.AnyWidget):
         super().__init__()
         self.scale = scale
         self._censuses: list[Census] = []
+        self._drawn: dict[_Chart, dict[str, Any] | None] = {}
         if sources:
             self.show(*sources)
 
@@ -45,30 +85,13 @@ class Charts(anywidget.AnyWidget):
         if not 1 <= len(sources) <= 2:
             raise ValueError("Charts show one or two models or histories.")
         histories = [s if isinstance(s, History) else s.history for s in sources]
-        first = (
-            self._distributions(histories) if distributions or not self.charts else self.charts[:2]
-        )
-        self.charts = [
-            *first,
-            chart_data.intensity_chart(histories),
-            chart_data.counts_chart(histories),
-        ]
+        self._censuses = [*self._censuses, Census(), Census()][: len(histories)]
+        now = _Moments(histories, self._censuses, self.scale)
+        for chart in _CHARTS:
+            if distributions or not chart.reads_every_row or chart not in self._drawn:
+                self._drawn[chart] = chart.draw(now)
+        self.charts = list(filter(None, self._drawn.values()))
 
     def close(self) -> None:
         super().close()
         self._censuses = []
-
-    def _distributions(self, histories: list[History]) -> list[dict[str, Any]]:
-        scales = SCALES[choose("scale", self.scale, SCALES)]
-        self._censuses = [*self._censuses, Census(), Census()][: len(histories)]
-        living = [census.living(h) for census, h in zip(self._censuses, histories, strict=True)]
-        rules = [rule_of(history) for history in histories]
-
-        def draw(title: str, tallies: list[pd.Series], law: str, scale: str) -> dict[str, Any]:
-            laws = [getattr(rule, law, None) for rule in rules]
-            return chart_data.distribution_chart(title, tallies, laws, scale)
-
-        return [
-            draw("Degrees, P(k)", [tally(h.degrees()) for h in living], "degree_law", scales[0]),
-            draw("Sizes, P(s)", [tally(h.sizes()) for h in living], "size_law", scales[1]),
-        ]

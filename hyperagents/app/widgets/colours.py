@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from hyperagents.app import words
 from hyperagents.core.history import History
 from hyperagents.core.log import NODES
+from hyperagents.core.model_part import recorded_part
 from hyperagents.core.tables import Integers
 from hyperagents.drawing.plots import BLUE, GREEN, ORANGE, PURPLE, VERMILION
 from hyperagents.drawing.skeleton import Skeleton
-from hyperagents.rules.chances import chances, rule_of
+from hyperagents.rules import RULES, rule_of
 
 BUILT_IN = ("age", "degree", "chance")
 GREY, SLATE = "#9aa4b1", "#3d4754"
@@ -56,7 +57,8 @@ def built_in_colouring(name: str, living: History, top_degree: int) -> Colouring
         scale = np.append(degrees, degrees.max(initial=top_degree))
         colouring = _numeric(scale, np.log1p(scale), "degree", words.number)
         return replace(colouring, shades=colouring.shades[:-1])
-    shares = chances(rule_of(living), living, NODES)
+    rule = rule_of(living)
+    shares = rule.chances(living, NODES) if rule else None
     if shares is None:
         return _plain(living.n_nodes, "node (no known chances)")
     return _numeric(shares, np.sqrt(shares), "chosen next", words.percent)
@@ -80,9 +82,8 @@ def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:
 
 
 def hyperedge_kinds(history: History, skeleton: Skeleton, sizes: Integers) -> Integers:
-    table = history.metadata.get("rule", {})
-    copies = table.get("copy_probability", table.get("kind", "").startswith("C_"))
-    whole = COPY if copies and not table.get("split_probability") else GROUP
+    rule = recorded_part(history, "rule", RULES)
+    whole = COPY if rule and rule.groups_are_copies else GROUP
     return np.select([sizes == 1, sizes == 2, skeleton.has_grown], [SINGLE, PAIR, MERGED], whole)
 
 

@@ -7,6 +7,7 @@ import solara
 
 from hyperagents.app.widgets.charts import Charts
 from hyperagents.app.widgets.picture import Picture
+from hyperagents.core.compiling.background import compile_in_background
 from hyperagents.model.growth_model import GrowthModel
 
 
@@ -24,6 +25,7 @@ def make_charts_component(**options: Any) -> Callable[[GrowthModel], Any]:
 def _Following(model: GrowthModel, make_widget: Callable[[], Picture | Charts]) -> Any:
     from mesa.visualization.utils import update_counter  # Mesa's package brings Altair along
 
+    compile_in_background()
     update_counter.get()
     widget = solara.use_memo(make_widget, [])
     solara.use_effect(lambda: widget.close, [widget])

@@ -9,8 +9,7 @@ from hyperagents.app import words
 from hyperagents.core.history import History, events_adding
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.core.tables import Ids
-from hyperagents.rules import RohGoh
-from hyperagents.rules.chances import chances, rule_of
+from hyperagents.rules import RohGoh, rule_of
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def _outcome(before: History, after: History, tags: Mapping[int, str]) -> Beat:
     touched, old = np.unique(hyperedges), nodes[nodes < before.nodes_after[-1]]
     if isinstance(rule, RohGoh):  # only the node-based step's choice has known odds
         old = old[: int(rule.node_step and np.array_equal(nodes[:1], old[:1]))]
-    alive, shares = before.alive(NODES), chances(rule, before, NODES)
+    alive, shares = before.alive(NODES), rule.chances(before, NODES) if rule else None
     drawn = {
         node: "" if shares is None else words.percent(shares[np.searchsorted(alive, node)])
         for node in old[:8].tolist()

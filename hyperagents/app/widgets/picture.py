@@ -17,9 +17,9 @@ from hyperagents.app.widgets.survivors import Census, share_a_start
 from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import choose, counted
-from hyperagents.drawing.layout import Layout
+from hyperagents.drawing.layout import MOST_UNCOMPILED, Layout, is_waiting_for_compiler
 from hyperagents.model.growth_model import GrowthModel
-from hyperagents.rules.chances import chances, rule_of
+from hyperagents.rules import rule_of
 
 _SETTLING_UPDATES = 40
 _FIRST_NODES, _NODES_AN_UPDATE = 1000, 700  # more would make an update slow
@@ -112,7 +112,10 @@ class Picture(anywidget.AnyWidget):
     def _refresh(self, history: History) -> None:
         shape = choose("shape", self.shape, scene.SHAPES)
         whole, before = scene.drawn_part(history), self._part
-        part = self._lay_out(whole)
+        is_waiting = whole.n_nodes > MOST_UNCOMPILED and is_waiting_for_compiler()
+        part = self._lay_out(scene.early_part(whole, MOST_UNCOMPILED) if is_waiting else whole)
+        if is_waiting:  # so that the browser keeps asking
+            self._updates_left = _SETTLING_UPDATES
         layout, skeleton, living = self._layout, self._layout.skeleton, self._census.living(part)
         if isinstance(self._colouring, str):
             colouring = colours.built_in_colouring(self._colouring, living, self.top_degree)
@@ -127,6 +130,8 @@ class Picture(anywidget.AnyWidget):
                 inspector["title"] += f" at event {whole.n_events:,}"
         elif self._beat:
             focus = self._beat.focus
+        if is_waiting:
+            drawn["note"] = f"Compiling for a few seconds. This is event {part.n_events:,}."
         has_lost = before is not None and len(part.endings.kind) > len(before.endings.kind)
         self.scene = drawn | {
             "targets": packed(layout.positions, np.float32),
@@ -165,7 +170,8 @@ class Picture(anywidget.AnyWidget):
         found = scene.places(skeleton.nodes if kind == NODES else skeleton.hyperedges, [index])
         if not found:
             return None, None
-        shares = chances(rule_of(living), living, kind)
+        rule = rule_of(living)
+        shares = rule.chances(living, kind) if rule else None
         chance = None if shares is None else shares[found[0]]
         return inspect(part, kind, index, chance, own_state(self._model, kind, index))
 

@@ -36,6 +36,11 @@ def drawn_part(history: History, most_nodes: int = MOST_NODES) -> History:
     """The history itself if it can be drawn, and otherwise an early moment of it."""
     if not is_too_large(history) and (history.n_nodes <= most_nodes or history.endings):
         return history
+    return early_part(history, most_nodes)
+
+
+def early_part(history: History, most_nodes: int) -> History:
+    """The last moment by which no more nodes were born, and which can be drawn."""
     limits = (
         (history.nodes_after, min(most_nodes, PART_NODES if is_too_large(history) else most_nodes)),
         (history.hyperedges_after, MOST_HYPEREDGES),

@@ -1,125 +1,170 @@
-"""How the project uses numba: one source for both speeds, and a cache that can't go stale."""
+"""Marking functions for the compiler, and calling them at either speed.
+
+Nothing here imports numba until some work is large enough to need it.
+"""
 
 import functools
-import hashlib
-import logging
+import inspect
+import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-from numba.experimental import structref
-from numba.extending import register_jitable
-from numpy.random import Generator
-
+from hyperagents.core.compiling import policy
+from hyperagents.core.compiling.frozen_code import FrozenCode, freeze
 from hyperagents.core.compiling.interrupts import interrupts_held
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-JITABLE_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
-_LOGGER = logging.getLogger("hyperagents")
 
 
 def jitable(function: Function) -> Function:
-    """Mark a function that is inlined into compiled callers and stays plain Python elsewhere.
+    """Promise that a function makes no array or list, so that compiled calls of it cost nothing.
 
-    It must not allocate or return an array: reference counting is off, as it would cost more than
-    a growth step.
+    Compiled code can call any plain function that numba understands. Without this mark, each such
+    call counts references to its arrays, which can take longer than a growth step.
     """
-    return register_jitable(**JITABLE_OPTIONS)(function)
-
-
-@register_jitable(_nrt=True)
-def poisson(mean: float, rng: Generator) -> int:
-    """`rng.poisson` for jitable functions. numba's version allocates."""
-    return rng.poisson(mean)
+    function.never_allocates = True  # type: ignore[attr-defined]
+    return function
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function on its first call, and keep the result on disk.
+    """Compile a function of numbers, arrays and tuples of them, with all that it calls.
 
-    numba notices a change only in the function's own file. It names the cache after the function,
-    so the name carries a digest of every file that holds compiled code.
+    The result is kept on disk. It is compiled anew when the function changes, or any function or
+    constant that it uses.
     """
-    function.__qualname__ += f"_{_source_digest()}"
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    try:
-        dispatcher.enable_caching()
-    except RuntimeError:  # neither the package's folder nor the user's can be written
-        _NOTICE.outlook = "every run will repeat unless NUMBA_CACHE_DIR names a writable folder"
-    return cast(Function, dispatcher)
+    return cast(Function, Compiled(function, None))
 
 
-def named(name: str) -> Callable[[Function], Function]:
-    """Name a closure. Closures of one name would share a cache file and a linker symbol."""
+def compiled_if_worthwhile(plain_seconds: Callable[..., float]) -> Callable[[Function], Function]:
+    """As `compiled`, but small calls run in plain Python. Both ways must give the same result.
 
-    def rename(function: Function) -> Function:
-        function.__qualname__ = f"{name}_{function.__name__}"
-        return function
-
-    return rename
+    `plain_seconds` takes the function's arguments, and roughly estimates its time in Python.
+    """
+    return cast(Any, lambda function: Compiled(function, plain_seconds))
 
 
-def binder(function: Callable[..., Any], name: str, last_type: type = int) -> Callable[..., Any]:
-    """Make a compiled `functools.partial` for a jitable function that leaves its last argument.
+class NotCompiled(Exception):
+    """A dispatcher has no machine code for these types of arguments."""
+
+
+class _Kernel:
+    """A function at which compiled code is entered."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.py_func = function  # numba's name for it
+        self._code: FrozenCode | None = None
+
+    @property
+    def code(self) -> FrozenCode:
+        if self._code is None or not self._code.is_current():
+            self._code = freeze(self.py_func)
+        return self._code
+
+
+class Compiled(_Kernel):
+    def __init__(
+        self, function: Callable[..., Any], plain_seconds: Callable[..., float] | None
+    ) -> None:
+        super().__init__(function)
+        functools.update_wrapper(self, function, updated=())
+        self._plain_seconds = plain_seconds
+        self._name = f"{function.__module__}.{function.__qualname__}"
+        self._dispatcher: Any = None
+        self._dispatched: FrozenCode | None = None  # what the dispatcher was made from
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if keywords or self.py_func.__defaults__:
+            bound = inspect.signature(self.py_func).bind(*arguments, **keywords)
+            bound.apply_defaults()
+            arguments = bound.args
+        if self._dispatcher is not None and self._dispatched is self.code:
+            try:
+                return self._dispatcher(*arguments)
+            except NotCompiled:
+                pass
+        seconds = self._plain_seconds(*arguments) if self._plain_seconds else math.inf
+        if self._load(arguments, seconds):
+            return self._dispatcher(*arguments)
+        with policy.running_plainly(self._name):
+            return self.py_func(*arguments)
+
+    def is_ready(self, *arguments: Any) -> bool:
+        """Whether there is machine code for arguments like these, without waiting for any."""
+        return self._load(arguments, 0.0)
+
+    def _load(self, arguments: tuple[Any, ...], seconds: float) -> bool:
+        """Get machine code for arguments like these, if that much work is worth it."""
+        if not policy.should_look(self._name, seconds):
+            return False
+        from hyperagents.core.compiling import backend
+
+        code = self.code
+        found = policy.obtain(self._name, [backend.request_call(code, arguments)], seconds)
+        if found:
+            if self._dispatched is not code:
+                self._dispatcher, self._dispatched = backend.Dispatcher(self.py_func), code
+            self._dispatcher.take(found[0])
+        return bool(found)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.py_func, self._plain_seconds)
+
+
+class Binder(_Kernel):
+    """Makes a `functools.partial` of a function, which leaves only its last argument open.
 
     Handing arrays and a Generator to compiled code takes 6 µs, and a bound call 0.2 µs.
     """
 
-    @compiled
-    @named(name)
-    def pack(arguments: tuple[Any, ...]) -> Any:
-        return _Packed(arguments)
+    def __init__(self, function: Callable[..., Any], name: str, last_type: type = int) -> None:
+        super().__init__(function)
+        self.name, self._last_type = name, last_type
 
-    @compiled
-    @named(name)
-    def call(packed: Any, last: Any) -> Any:
-        return function(*packed.arguments, last)
+    def bind(
+        self, name: str, arguments: tuple[Any, ...], seconds: float
+    ) -> Callable[[Any], Any] | None:
+        """The compiled call, or None if work of that many plain seconds should do without."""
+        if not policy.should_look(name, seconds):
+            return None
+        from hyperagents.core.compiling import backend
 
-    def bind(*arguments: Any) -> Callable[[Any], Any]:
-        packer = pack.compile((numba.typeof(arguments),))  # type: ignore[attr-defined]
+        requests = backend.request_binding(self.code, arguments, self._last_type())
+        if not (found := policy.obtain(name, requests, seconds)):
+            return None
+        pack, call = found
         with interrupts_held():
-            packed = packer(arguments)
-        entry_point = call.compile((numba.typeof(packed), numba.typeof(last_type())))  # type: ignore[attr-defined]
-        return functools.partial(entry_point, packed)
-
-    return bind
+            return functools.partial(call.entry_point, pack.entry_point(arguments))
 
 
-@functools.cache
-def _source_digest() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[2].rglob("*.py")))
-    holding_compiled_code = (s for s in sources if b"hyperagents.core.compiling.jit" in s)
-    return hashlib.sha256(b"".join(holding_compiled_code)).hexdigest()[:12]
+class BoundCall:
+    """A call with all arguments fixed but the last, which speeds up once it has worked enough.
 
+    Attributes
+    ----------
+    direct
+        The machine code, once callers may use it with no further check. That saves 0.5 µs a call.
+    """
 
-class _CompilationNotice(event.Listener):
-    """Says, once, why the first run pauses."""
+    def __init__(self, binder: Binder, *arguments: Any, variant: object = "") -> None:
+        self._binder, self._arguments, self._name = binder, arguments, f"{binder.name} {variant}"
+        self._machine_code: Callable[[Any], Any] | None = None
+        self._code: FrozenCode | None = None
+        self.direct: Callable[[Any], Any] | None = None
 
-    has_told = False
-    outlook = "later runs won't repeat"
+    def __call__(self, last: Any, seconds: float = 0.0) -> Any:
+        if machine_code := self.compiled(seconds):
+            return machine_code(last)
+        return self.plainly(last)
 
-    def on_start(self, started: Any) -> None:
-        is_ours = str(started.data["dispatcher"].py_func.__module__).startswith("hyperagents.")
-        if is_ours and not self.has_told:
-            self.has_told = True
-            _LOGGER.warning("hyperagents: compiling, which %s", self.outlook)
+    def plainly(self, last: Any) -> Any:
+        with interrupts_held(), policy.running_plainly(self._name):
+            return self._binder.py_func(*self._arguments, last)
 
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-_NOTICE = _CompilationNotice()
-event.register("numba:compile", _NOTICE)
-
-
-@structref.register
-class _PackedType(numba.types.StructRef):
-    pass
-
-
-class _Packed(structref.StructRefProxy):
-    pass
-
-
-structref.define_proxy(_Packed, _PackedType, ["arguments"])
+    def compiled(self, seconds: float = 0.0) -> Callable[[Any], Any] | None:
+        """The machine code, if it is at hand or work of that many plain seconds is worth it."""
+        if self._code is None or self._code is not self._binder.code:
+            self._machine_code = self._binder.bind(self._name, self._arguments, seconds)
+            self._code = self._binder.code if self._machine_code else None
+            if self._code and not self._code.is_users:  # a user's code may change at any time
+                self.direct = self._machine_code
+        return self._machine_code

@@ -4,35 +4,11 @@ Random choices in a log of ten million events miss the cache, and wait longer th
 of a step takes. A hint never changes a result, and an index out of range is harmless.
 """
 
-from collections.abc import Callable
 from typing import Any
-
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
-
-from hyperagents.core.compiling.jit import JITABLE_OPTIONS
 
 
 def prefetch(array: Any, index: int) -> None:
     """Does nothing in plain Python."""
 
 
-@overload(prefetch, jit_options=JITABLE_OPTIONS, strict=False)
-def _compile_prefetch(array: Any, index: Any) -> Callable[..., None]:
-    return lambda array, index: _llvm_prefetch(array, index)  # type: ignore[call-arg]
-
-
-@intrinsic
-def _llvm_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [address.type] + [cgutils.int32_t] * 3)
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
-        to_read, keep_close, is_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
-        builder.call(hint, [address, to_read, keep_close, is_data])
-        return context.get_dummy_value()
-
-    return types.void(array, types.intp), generate
+prefetch.has_compiled_form = True  # type: ignore[attr-defined]

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperagents.core.compiling.jit import jitable
-from hyperagents.core.indexes.weights import NOTHING
 from hyperagents.core.log import (
     ENDINGS,
+    EVENTS,
     HYPEREDGES,
     INCIDENCES,
     NODES,
+    NOTHING,
     Log,
     committed,
     owner_of,
@@ -45,7 +46,6 @@ class Lists(NamedTuple):
 
 
 class Living(NamedTuple):
-    is_on: bool
     seen: Integers  # of the log's endings, nodes, hyperedges and incidences
     nodes: Pool
     hyperedges: Pool
@@ -54,16 +54,16 @@ class Living(NamedTuple):
     members: Lists  # by hyperedge
 
 
-def new_living(is_on: bool) -> Living:
+def new_living() -> Living:
     def zeros(length: int) -> Integers:
         return np.zeros(length, np.int64)
 
     pools = (Pool(zeros(1), no_ids(), no_ids()) for _ in range(3))
     lists = (Lists(zeros(1), zeros(1), no_ids(), no_ids(), no_ids()) for _ in range(2))
-    return Living._make((is_on, zeros(4), *pools, *lists))
+    return Living._make((zeros(4), *pools, *lists))
 
 
-def living_lengths(living: Living, capacity: Capacity) -> Lengths:
+def living_lengths(capacity: Capacity) -> Lengths:
     def lists(owners: int) -> Lengths:
         return {
             "heads": 4 * owners,
@@ -71,8 +71,6 @@ def living_lengths(living: Living, capacity: Capacity) -> Lengths:
             "place": capacity.incidences,
         }
 
-    if not living.is_on:
-        return {}
     kinds = ("nodes", "hyperedges", "incidences")
     pools = {kind: dict.fromkeys(("items", "place"), getattr(capacity, kind)) for kind in kinds}
     return {**pools, "memberships": lists(capacity.nodes), "members": lists(capacity.hyperedges)}
@@ -92,6 +90,14 @@ def update_living(living: Living, log: Log, with_open_event: bool) -> None:
         seen[kind] = total
     while seen[ENDINGS] < log.endings.counts[ENDINGS]:
         _forget(living, log, log.endings.kind[seen[ENDINGS]], log.endings.item[seen[ENDINGS]])
+
+
+def unread_rows(living: Living, log: Log) -> int:
+    """How many committed nodes, hyperedges, incidences and endings the index has yet to read."""
+    event = log.counts.item(EVENTS)
+    totals = log.nodes_after, log.hyperedges_after, log.incidences_after
+    written = log.endings.counts.item(ENDINGS) + sum([total.item(event) for total in totals])
+    return written - sum(living.seen.tolist())
 
 
 @jitable

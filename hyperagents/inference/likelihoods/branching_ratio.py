@@ -1,18 +1,17 @@
 """The interval of the branching ratio K/beta."""
 
+from typing import Any
+
 import numpy as np
 
 from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Values
-from hyperagents.inference.likelihoods.hawkes import HawkesLikelihood
 from hyperagents.inference.optimise.intervals import Interval, interval
 from hyperagents.inference.optimise.search import Peak, climb
 
 
-def ratio_interval(
-    hawkes: HawkesLikelihood, peaks: list[Peak], level: float, inflation: float
-) -> Interval:
+def ratio_interval(peaks: list[Peak], level: float, inflation: float) -> Interval:
     """From the peaks of a search in which K and beta were both free."""
-    by_ratio = _ByRatio(hawkes)
+    by_ratio = _ByRatio(peaks[0].surface.likelihood)
     free = ["ratio" if name == "K" else name for name in peaks[0].surface.free]
     same_peaks = [climb(by_ratio, _with_ratio(peak.values), free, 1e-5) for peak in peaks]
     return interval(same_peaks, "ratio", level, inflation)
@@ -21,7 +20,7 @@ def ratio_interval(
 class _ByRatio(Likelihood):
     """The same likelihood with K/beta in place of K."""
 
-    def __init__(self, hawkes: HawkesLikelihood) -> None:
+    def __init__(self, hawkes: Any) -> None:
         self._hawkes, self.n_events = hawkes, hawkes.n_events
         ratio = Axis(1e-3 / self.n_events, 0, 1e6)
         self.axes = {"mu": hawkes.axes["mu"], "ratio": ratio, "beta": hawkes.axes["beta"]}

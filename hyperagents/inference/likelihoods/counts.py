@@ -1,8 +1,12 @@
 """The likelihood of a Poisson rate: of events in time, or of new nodes in events."""
 
+import math
+from collections.abc import Mapping
+
 import numpy as np
 from scipy import special
 
+from hyperagents.inference.data.additions import Additions, Fault
 from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Values
 
@@ -29,12 +33,27 @@ class CountLikelihood(Likelihood):
         return Slope(np.array([gradient]), np.array([[bend]]))
 
 
-def poisson_likelihood(observed: Observation) -> CountLikelihood:
-    return CountLikelihood("rate", observed.n_events, observed.duration)
+class PoissonLikelihood(CountLikelihood):
+    def __init__(self, observed: Observation) -> None:
+        super().__init__("rate", observed.n_events, observed.duration)
 
 
-def new_nodes_likelihood(observed: Observation) -> CountLikelihood:
-    new_nodes = np.diff(observed.history.nodes_after[observed.first - 1 :])
-    frequencies = np.bincount(new_nodes)
-    orderings = frequencies @ special.gammaln(np.arange(len(frequencies)) + 1)
-    return CountLikelihood("lambda_new", int(new_nodes.sum()), len(new_nodes), -float(orderings))
+class NewNodesLikelihood(CountLikelihood):
+    """Each event adds a Poisson number of nodes. `parameter` is the name of its mean."""
+
+    parameter = "lambda_new"
+
+    def __init__(self, observed: Observation) -> None:
+        new_nodes = np.diff(observed.history.nodes_after[observed.first - 1 :])
+        frequencies = np.bincount(new_nodes)
+        orderings = frequencies @ special.gammaln(np.arange(len(frequencies)) + 1)
+        super().__init__(self.parameter, int(new_nodes.sum()), len(new_nodes), -float(orderings))
+
+    @classmethod
+    def needs_above_zero(cls, added: Additions) -> Mapping[str, Fault]:
+        return {cls.parameter: ("adds a node", added.nodes > 0)}
+
+
+def poisson_height(events: int, duration: float) -> float:
+    """The log-likelihood of the best constant rate."""
+    return events * (math.log(events / duration) - 1)

@@ -12,6 +12,8 @@ from hyperagents.core.compiling.jit import compiled, jitable
 from hyperagents.core.tables import Floats
 from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Values
+from hyperagents.inference.likelihoods.counts import poisson_height
+from hyperagents.inference.likelihoods.hawkes_findings import HawkesFindings
 from hyperagents.inference.likelihoods.hawkes_scan import FACTOR, scan
 from hyperagents.inference.optimise.search import GAIN_BY_CHANCE
 
@@ -26,7 +28,11 @@ _MOST_HILLS = 3  # to climb, where mu or K is held
 class HawkesLikelihood(Likelihood):
     """Events before the window excite those within it, and are not counted."""
 
+    findings = HawkesFindings
+
     def __init__(self, observed: Observation) -> None:
+        if observed.tied and not observed.is_spread:
+            raise ValueError("Times tie, which sends beta to infinity. Give a resolution above 0.")
         self.n_events, self._duration = observed.n_events, observed.duration
         self._earlier_lags = observed.start - observed.history.times[: observed.first - 1]
         self._gaps = observed.gaps()
@@ -70,13 +76,8 @@ class HawkesLikelihood(Likelihood):
 
     def hidden_hills(self, fixed: Values, floor: float) -> list[Values]:
         """Where a constant rate does nearly as well, every time scale is open to excitation."""
-        is_weak = self.poisson_height > floor - GAIN_BY_CHANCE
+        is_weak = poisson_height(self.n_events, self._duration) > floor - GAIN_BY_CHANCE
         return self.starts(fixed) if is_weak and "beta" not in fixed else []
-
-    @property
-    def poisson_height(self) -> float:
-        """The log-likelihood of the best constant rate."""
-        return self.n_events * (math.log(self.n_events / self._duration) - 1)
 
     def _scan(self, fixed: Values, stride: int) -> tuple[Floats, list[Values]]:
         """The gain over Poisson at each time scale, and the values that give it."""

@@ -6,16 +6,22 @@ exp(−recruitment)·(exp(recruitment·p) − 1).
 """
 
 import math
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from scipy import special
-
 from hyperagents.core.compiling.jit import compiled, jitable
+from hyperagents.core.indexes.weight_law import log_attraction
 from hyperagents.core.tables import Floats
-from hyperagents.inference.data.joins import AgeingLikelihood, Joins
+from hyperagents.inference.data.additions import (
+    Additions,
+    Fault,
+    faults_of_one_group,
+)
+from hyperagents.inference.data.joins import Joins
 from hyperagents.inference.data.observation import Observation
+from hyperagents.inference.likelihoods.ageing import AgeingLikelihood
 from hyperagents.inference.likelihoods.base import Axis, Values
-from hyperagents.inference.likelihoods.counts import new_nodes_likelihood
+from hyperagents.inference.likelihoods.counts import NewNodesLikelihood
 from hyperagents.rules import Teams
 
 _WIDEST_FRAME = 200.0
@@ -23,9 +29,22 @@ _PASSES_KEPT = 32  # more than one slope takes
 
 
 class TeamsLikelihood(AgeingLikelihood):
+    takes = "each event adds one hyperedge, with at least one member"
+
+    @classmethod
+    def faults(cls, added: Additions) -> Iterator[Fault]:
+        yield from faults_of_one_group(added)
+        yield "adds an empty hyperedge", added.new_members + added.old_members == 0
+        yield "recruits a node of degree 0", added.unattached > 0
+
+    @classmethod
+    def needs_above_zero(cls, added: Additions) -> Mapping[str, Fault]:
+        recruiting = ("has an old member", added.old_members > 0)
+        return {**NewNodesLikelihood.needs_above_zero(added), "recruitment": recruiting}
+
     def __init__(self, observed: Observation) -> None:
         super().__init__(observed)
-        self._new_nodes = new_nodes_likelihood(observed)
+        self._new_nodes = NewNodesLikelihood(observed)
         self._n_joins = len(self.joins.node) - int(self.joins.joins_after[observed.first - 1])
         most = {name: definition.maximum for name, definition in Teams.parameters().items()}
         self.axes = {
@@ -56,8 +75,8 @@ class TeamsLikelihood(AgeingLikelihood):
         if (found := recent.get(key)) is None:
             if len(recent) >= _PASSES_KEPT:
                 recent.clear()
-            log_attraction = special.xlogy(alpha, self.degrees)
-            found = recent[key] = _old_members(self.joins, log_attraction, beta, recruitment)
+            by_degree = log_attraction(self.degrees, alpha, 0)
+            found = recent[key] = _old_members(self.joins, by_degree, beta, recruitment)
         return found
 
     @cached_property
@@ -67,7 +86,7 @@ class TeamsLikelihood(AgeingLikelihood):
 
 @compiled
 def _old_members(
-    joins: Joins, log_attraction: Floats, beta: float, recruitment: float
+    joins: Joins, by_degree: Floats, beta: float, recruitment: float
 ) -> tuple[float, int]:
     """Σ log(exp(recruitment·p) − 1) over members, and the events that had anyone to recruit."""
     log_p, recruiting, old_nodes, old_joins = 0.0, 0, 0, 0
@@ -78,14 +97,14 @@ def _old_members(
             recruiting += 1
             log_rate = math.log(recruitment / total)
             for join in members:
-                log_weight = log_attraction[joins.degree[join]] + beta * joins.node_born[join]
+                log_weight = by_degree[joins.degree[join]] + beta * joins.node_born[join]
                 log_p += _log_expm1(log_weight - frame + log_rate)
         for join in members:
             youth, degree = beta * joins.node_born[join], joins.degree[join]
-            total, frame = _added(total, frame, log_attraction[degree + 1] + youth)
-            total -= math.exp(log_attraction[degree] + youth - frame)
+            total, frame = _added(total, frame, by_degree[degree + 1] + youth)
+            total -= math.exp(by_degree[degree] + youth - frame)
         for node in range(old_nodes, joins.nodes_after[event]):
-            log_weight = log_attraction[joins.degree_at_birth[node]] + beta * joins.born[node]
+            log_weight = by_degree[joins.degree_at_birth[node]] + beta * joins.born[node]
             total, frame = _added(total, frame, log_weight)
         old_nodes, old_joins = joins.nodes_after[event], joins.joins_after[event]
     return log_p, recruiting

@@ -27,7 +27,7 @@ def floor_of(peak: Peak, level: float, inflation: float) -> float:
 
 
 def interval(peaks: list[Peak], name: str, level: float, inflation: float) -> Interval:
-    """The interval around all peaks that are high enough. An open end is 0 or infinity.
+    """The interval around all peaks that are high enough. An open end is 0 or infinite.
 
     `inflation` is the factor by which the test's statistic runs above chi-squared.
     """
@@ -45,6 +45,7 @@ class _Profile:
         self._others = [other for other in self._surface.free if other != name]
         self._floor = floor_of(self._top, level, inflation)
         self._peaks = [self._top, *(peak for peak in peaks[1:] if peak.height > self._floor)]
+        self._least = self._surface.likelihood.axes[name].open_end
         self._z = _z_of(level) * math.sqrt(inflation)
 
     def wald(self) -> Interval | None:
@@ -61,9 +62,11 @@ class _Profile:
     def end(self, direction: int, walds: float | None) -> float:
         """Follow the outermost peak's ridge, and then any other that is still above the floor."""
         peak = max(self._peaks, key=lambda peak: direction * peak.point[self._index])
-        end = walds if walds and peak is self._top else self._walk(peak, peak, direction)
+        end = (
+            walds if walds is not None and peak is self._top else self._walk(peak, peak, direction)
+        )
         rivals: list[Values] = [other.values for other in self._peaks if other is not peak]
-        while 0 < end < math.inf and (higher := self._above_floor(end, rivals)):
+        while self._least < end < math.inf and (higher := self._above_floor(end, rivals)):
             end = self._walk(higher, peak, direction)
         return end
 
@@ -107,7 +110,7 @@ class _Profile:
             return value_at(far / (1 + excess(far)))
         while not farthest or excess(far) < 0:
             if far == farthest:
-                return 0.0 if direction < 0 else math.inf
+                return self._least if direction < 0 else math.inf
             near, far = far, min(2 * far, far + 4 * _FIRST_STEP, farthest)
         return value_at(optimize.brentq(excess, near, far, xtol=1e-4 * min(far, 1), rtol=1e-4))
 

@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from hyperagents.core.tables import Floats
-from hyperagents.inference.likelihoods.base import Likelihood, Slope, Surface, Values
+from hyperagents.inference.likelihoods.base import Likelihood, Slope, Values
+from hyperagents.inference.optimise.surface import Surface
 
 # A search over beta finds a gain of this size in a few of 100 Poisson processes.
 GAIN_BY_CHANCE = 4.0
@@ -69,7 +70,12 @@ def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[P
     free = [name for name in likelihood.axes if name not in fixed]
     if not free:
         return [climb(likelihood, fixed, free)]
-    starts = likelihood.starts(fixed)
+    starts = list(likelihood.starts(fixed))
+    if not starts or any(name not in start for start in starts for name in free):
+        raise ValueError(
+            f"{type(likelihood).__name__}.starts must give a list of dicts, each with values for "
+            f"{', '.join(free)}."
+        )
     if guesses := {name: initial[name] for name in free if name in initial}:
         starts.append({**starts[0], **guesses})
     peaks = [climb(likelihood, {**start, **fixed}, free) for start in starts]

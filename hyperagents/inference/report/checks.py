@@ -9,8 +9,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from hyperagents.analysis.distributions import distribution
-from hyperagents.arrivals import Arrivals, Hawkes
-from hyperagents.arrivals.hawkes import faded_counts
+from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.parameters import Parameter
 from hyperagents.core.streams import Seed, as_seed, replicate_seed
@@ -122,11 +121,7 @@ def run_checks(
 
 def rescaled_gaps(observed: Observation, arrivals: Arrivals) -> Floats:
     """The integral of the intensity from each event in the window to the next."""
-    gaps = np.diff(observed.times)
-    if not isinstance(arrivals, Hawkes):
-        return gaps * arrivals.intensity(0.0)
-    counts = faded_counts(observed.history.times, arrivals.beta)[observed.first - 1 : -1]
-    return arrivals.mu * gaps - arrivals.branching_ratio * counts * np.expm1(-arrivals.beta * gaps)
+    return arrivals.rate_integrals(observed.times, observed.history.times)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,15 +131,18 @@ class _Recorded(Arrivals):
     kind = "recorded"
     times: Floats
 
-    def draw(self, out: Floats, time: float, excitation: float, rng: Generator) -> float:
-        self.times.take(np.arange(len(out)) + int(excitation), out=out, mode="clip")
-        return excitation + len(out)
+    def new_state(self, past: Floats, now: float) -> int:
+        return 0
 
-    def _intensity(self, at: Floats, times: Floats) -> Floats:
+    def draw(self, out: Floats, time: float, state: int, rng: Generator) -> int:
+        self.times.take(np.arange(len(out)) + state, out=out, mode="clip")
+        return state + len(out)
+
+    def rates(self, at: Floats, times: Floats) -> Floats:
         return np.where(np.isin(at, self.times), math.inf, 0.0)
 
-    def _expected_count(self, until: float) -> float:
-        return float(np.searchsorted(self.times, until, side="right"))
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        return np.diff(np.searchsorted(self.times, moments, side="right")).astype(float)
 
 
 def _regrown(observed: Observation, rule: Rule, seed: int) -> History:

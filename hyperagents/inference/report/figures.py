@@ -13,6 +13,7 @@ from hyperagents.inference.report.checks import Checks
 from hyperagents.inference.result import Fit
 
 _QUANTILES = 150  # from each end
+_CURVE_POINTS = 600
 _RATE_LABEL = "joins, relative to a uniform choice"
 
 
@@ -51,8 +52,10 @@ def _plot_rate(ax: Axes, fit: Fit) -> None:
     bins = int(np.clip(2 * np.sqrt(fit.n_events), 1, 120))
     counts, edges = np.histogram(fit.observed.times, bins, range=(fit.start, fit.end))
     ax.stairs(counts / np.diff(edges), edges, fill=True, color="0.75", label="observed")
-    name, label = ("mu", "background rate mu") if "mu" in fit.params else ("rate", "fitted rate")
-    ax.axhline(fit.params[name], color=BLUE, label=label)
+    if fit.arrivals:
+        moments = np.linspace(fit.start, fit.end, _CURVE_POINTS)
+        label = "background rate" if fit.arrivals.branching_ratio else "fitted rate"
+        ax.plot(moments, fit.arrivals.intensity(moments), color=BLUE, label=label)
     ax.set(xlabel="time", ylabel="events a unit of time", xlim=edges[[0, -1]])
     ax.set_ylim(-0.02 * ax.get_ylim()[1], 1.15 * ax.get_ylim()[1])
     if fit.observed.is_dated:  # Matplotlib counts days from 1970 too

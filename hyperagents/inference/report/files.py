@@ -11,7 +11,9 @@ from typing import Any
 import pandas as pd
 import tomli_w
 
+from hyperagents.core.compiling.frozen_code import is_users_code
 from hyperagents.core.files import replacing
+from hyperagents.core.model_part import ModelPart, code_name
 from hyperagents.drawing.html_report import Report
 from hyperagents.inference.power_law import PowerLawFit, fit_power_law
 from hyperagents.inference.report import figures, summary
@@ -60,10 +62,15 @@ def _scenario(fit: Fit, title: str) -> dict[str, Any]:
         "description": description,
         "seed": 1,
         "replicates": 5,
-        "rule": fit.rule.to_table() if fit.rule else {"kind": "M_PP"},
-        "arrivals": fit.arrivals.to_table() if fit.arrivals else mean_rate,
+        "rule": _table(fit.rule) if fit.rule else {"kind": "M_PP"},
+        "arrivals": _table(fit.arrivals) if fit.arrivals else mean_rate,
         "stop": {"events": fit.n_events},
     }
+
+
+def _table(part: ModelPart) -> dict[str, Any]:
+    """A scenario names a user's class by its module, whatever kind the class declares."""
+    return part.to_table() | ({"kind": code_name(type(part))} if is_users_code(type(part)) else {})
 
 
 def _record(fit: Fit, checks: Checks, tail: PowerLawFit | None) -> dict[str, Any]:
@@ -121,7 +128,10 @@ def _report(
     if checks.tables:
         _add_structure(report, fit, checks, tail)
     report.heading("Simulate it")
-    report.text("The command hyperagents run scenario.toml grows new histories from this model.")
+    is_own = any(is_users_code(type(part)) for part in (fit.rule, fit.arrivals) if part)
+    command = "hyperagents run scenario.toml" + " --allow-code" * is_own
+    beside = " Put your module beside that file." * is_own
+    report.text(f"The command {command} grows new histories from this model.{beside}")
     report.code(scenario[scenario.index("\n[rule]") + 1 :])
     return report
 

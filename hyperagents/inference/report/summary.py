@@ -8,13 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from hyperagents.core.dates import show_duration, show_time
-from hyperagents.inference.optimise.search import GAIN_BY_CHANCE
 
 if TYPE_CHECKING:
     from hyperagents.inference.result import Fit
-
-_RULE_NAMES = {"ba": "the BA kernel", "ba_bip": "the bipartite BA kernel", "teams": "Teams"}
-_FADING = {"beta": "excitation", "beta_edges": "a node's weight"}
 
 
 def summary(fit: "Fit") -> str:
@@ -30,8 +26,8 @@ def summary(fit: "Fit") -> str:
 
 def headline(fit: "Fit") -> str:
     parts = [
-        _RULE_NAMES[fit.rule.to_table()["kind"]] if fit.rule else "",
-        f"{type(fit.arrivals).__name__} arrivals" if fit.arrivals else "",
+        fit.rule.title if fit.rule else "",
+        f"{fit.arrivals.title} arrivals" if fit.arrivals else "",
     ]
     model, is_dated = " with ".join(filter(None, parts)), fit.observed.is_dated
     start, end = (show_time(time, is_dated) for time in (fit.start, fit.end))
@@ -70,9 +66,8 @@ def status(fit: "Fit", name: str) -> str:
 def findings(fit: "Fit") -> Iterator[str]:
     search = "converged" if fit.converged else "did not converge"
     yield f"Log-likelihood {fit.log_likelihood:,.2f}, AIC {fit.aic:,.2f}. The search {search}."
-    if fit.branching_interval:
-        low, high = fit.branching_interval
-        yield f"Branching ratio K/beta {fit.branching_ratio:.4g} ({low:.4g} to {high:.4g})."
+    for term in fit.findings:
+        yield from term.sentences()
     for name, subject in _fading(fit):
         if name in fit.fixed or 0 < fit.intervals[name][0] < fit.intervals[name][1] < math.inf:
             half_life = show_duration(math.log(2) / fit.params[name], fit.observed.is_dated)
@@ -93,7 +88,8 @@ def notes(fit: "Fit") -> Iterator[str]:
             f"The data doesn't determine {', '.join(fit.undetermined)}: the likelihood stays high "
             "out to 0 or to infinity."
         )
-    yield from _on_excitation(fit)
+    for term in fit.findings:
+        yield from term.notes()
 
 
 def _on_resolution(fit: "Fit") -> Iterator[str]:
@@ -114,38 +110,9 @@ def _on_resolution(fit: "Fit") -> Iterator[str]:
             )
 
 
-def _on_excitation(fit: "Fit") -> Iterator[str]:
-    best, *others = fit.peaks[0]
-    if fluke := next((peak for peak in others if peak.height > best.height + 1e-3), None):
-        yield (
-            f"The log-likelihood is {fluke.height - best.height:.2f} higher at beta = "
-            f"{fluke.values['beta']:.4g}. That peak was passed over: it rests on a few events that "
-            "fall close together, as some do by chance."
-        )
-    gain, all_fitted = fit.gain_over_poisson or 0, {"mu", "K", "beta"} <= set(fit.stderr)
-    if all_fitted and gain < GAIN_BY_CHANCE:
-        yield (
-            f"Excitation gains only {max(gain, 0):.2f} in log-likelihood over a constant rate, "
-            "which chance can explain. Poisson arrivals would do."
-        )
-        return
-    if fit.branching_ratio and fit.branching_ratio >= 1:
-        yield (
-            "With a branching ratio of 1 or more, the fitted rate grows without limit. A trend in "
-            "the data has this effect too, and a long forecast carries it on."
-        )
-    if all_fitted and fit.inflation > 1:
-        yield (
-            "The window is too short for the rate to settle at this branching ratio, so mu tends "
-            "to come out high. The intervals are widened to allow for that, and the standard "
-            "errors are not."
-        )
-
-
 def _fading(fit: "Fit") -> Iterator[tuple[str, str]]:
-    for name, subject in _FADING.items():
-        if fit.params.get(name) and (name != "beta" or fit.params["K"]):
-            yield name, subject
+    for term in fit.findings:
+        yield from (pair for pair in term.fading.items() if fit.params[pair[0]])
 
 
 def _wrapped(text: str) -> str:

@@ -1,30 +1,26 @@
 """What agents ask of the arrays: their hyperedges, their members, and leave to go."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hyperagents.core.compiling.jit import binder, compiled, jitable
+from hyperagents.core.compiling.interrupts import interrupts_held
+from hyperagents.core.compiling.jit import compiled_if_worthwhile
 from hyperagents.core.indexes.living import (
     Lists,
     Living,
     Moment,
     length_of,
     lengths,
-    living_lengths,
-    new_living,
     pool_of,
     retire,
     row_at,
     rows_of,
     sort_rows,
-    update_living,
 )
-from hyperagents.core.indexes.weights import NOTHING
-from hyperagents.core.log import HYPEREDGES, NODES, Log, committed
-from hyperagents.core.tables import Ids, resized
+from hyperagents.core.log import HYPEREDGES, NODES, NOTHING, Log, committed
+from hyperagents.core.tables import Ids
 from hyperagents.model.engine import Engine
 
 
@@ -33,29 +29,13 @@ class Adjacency:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._living = new_living(is_on=True)
-        self._bound: tuple[Log, Callable[[int], int]] | None = None
-
-    @property
-    def living(self) -> Living:
-        self.catch_up()
-        return self._living
-
-    def catch_up(self) -> None:
-        log = self._engine.log
-        if self._bound is None or self._bound[0] is not log:
-            self._living = resized(
-                self._living, living_lengths(self._living, self._engine.capacity)
-            )
-            self._bound = log, _bind_update(self._living, log)
-        self._bound[1](0)
 
     def count(self, kind: int, index: int) -> int:
         return lengths(self._lists(kind)).item(index)
 
     def shares(self, kind: int, preferential: bool) -> NDArray[Any]:
         """By number: the degree or size if preferential, or else 1. It is 0 once retired."""
-        items, living = committed(self._engine.log, kind), self.living
+        items, living = committed(self._engine.log, kind), self._engine.living()
         if preferential:
             return lengths(self._lists(kind))[:items]
         return pool_of(living, kind).place[:items] != NOTHING
@@ -76,34 +56,34 @@ class Adjacency:
         # Rows end in their list's order, which so far depends on when anyone looked.
         sort_rows(self._lists(kind), index)
         moment = (self._engine.clock, self._engine.events)
-        _retire(self.living, self._engine.log, kind, index, moment)
+        with interrupts_held():
+            _retire(self._engine.living(), self._engine.log, kind, index, moment)
 
     def _lists(self, kind: int) -> Lists:
-        return self.living.memberships if kind == NODES else self.living.members
+        return _lists_of(self._engine.living(), kind)
 
     def _owners(self, kind: int) -> Ids:
         return self._engine.log.node_of if kind == NODES else self._engine.log.hyperedge_of
-
-    def __getstate__(self) -> dict[str, Any]:
-        living = resized(self._living, living_lengths(self._living, self._engine.in_use))
-        return vars(self) | {"_living": living, "_bound": None}
 
 
 def _other_kind(kind: int) -> int:
     return HYPEREDGES if kind == NODES else NODES
 
 
-@jitable
-def _update(living: Living, log: Log, unused: int) -> None:
-    update_living(living, log, False)
+def _lists_of(living: Living, kind: int) -> Lists:
+    return living.memberships if kind == NODES else living.members
 
 
-@compiled
+def _seconds_to_retire(living: Living, log: Log, kind: int, index: int, moment: Moment) -> float:
+    return 2e-5 * length_of(_lists_of(living, kind), index)
+
+
+@compiled_if_worthwhile(_seconds_to_retire)
 def _retire(living: Living, log: Log, kind: int, index: int, moment: Moment) -> None:
     retire(living, log, kind, index, moment)
 
 
-@compiled
+@compiled_if_worthwhile(lambda lists, owners, _: 1e-5 * len(owners))
 def _gathered(lists: Lists, owners: Ids, column: Ids) -> Ids:
     """A column's values in all rows of these owners."""
     end = 0
@@ -115,6 +95,3 @@ def _gathered(lists: Lists, owners: Ids, column: Ids) -> Ids:
             end -= 1
             values[end] = column[row_at(lists, owner, place)]
     return values
-
-
-_bind_update = binder(_update, "adjacency")

@@ -1,6 +1,7 @@
 """Nodes and hyperedges as Mesa agents. Each is a view of the model's arrays."""
 
-from typing import TYPE_CHECKING, ClassVar
+import copy
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import mesa
 from mesa.agent import AgentSet
@@ -69,6 +70,49 @@ class HypergraphAgent(mesa.Agent):
         Within a growth step it takes effect when the event is complete.
         """
         self.model.population.remove(self._kind, self.index)
+
+    # A copy goes from an agent to its friends and on to theirs, which would soon be too deep. So
+    # an agent is copied empty, and its `Roster` fills them all in.
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if not self._is_enrolled():
+            return super().__reduce_ex__(protocol)
+        return _empty, (type(self), self.model, self.index, self.unique_id)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        if not self._is_enrolled():
+            memo[id(self)] = twin = object.__new__(type(self))
+            fill(twin, copy.deepcopy(self.__getstate__(), memo))
+            return twin
+        if self.model.population.keeps_agents_uncopied:
+            return self
+        model = copy.deepcopy(self.model, memo)  # which may copy this agent on its way
+        return memo.setdefault(id(self), _empty(type(self), model, self.index, self.unique_id))
+
+    def __copy__(self) -> Self:
+        fill(twin := object.__new__(type(self)), self.__getstate__())
+        return twin
+
+    def _is_enrolled(self) -> bool:
+        population = getattr(getattr(self, "model", None), "population", None)
+        return population is not None and population.roster(self._kind).holds(self)
+
+
+def fill(agent: Any, state: Any) -> None:
+    """Give an empty agent what `__getstate__` returned, as pickle would."""
+    if hasattr(agent, "__setstate__"):
+        agent.__setstate__(state)
+        return
+    attributes, slots = state if isinstance(state, tuple) else (state, {})
+    vars(agent).update(attributes)
+    for name, value in slots.items():
+        setattr(agent, name, value)
+
+
+def _empty(agent_class: type, model: Any, index: int, unique_id: int) -> Any:
+    agent: Any = object.__new__(agent_class)
+    vars(agent).update(model=model, index=index, unique_id=unique_id)
+    return agent
 
 
 class NodeAgent(HypergraphAgent):

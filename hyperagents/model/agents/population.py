@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import mesa
 
 from hyperagents.core.indexes.living import Living
-from hyperagents.core.indexes.weights import NOTHING
 from hyperagents.core.log import (
     ENDINGS,
     HYPEREDGES,
     INCIDENCES,
     NODES,
+    NOTHING,
     alive,
     old_hyperedges,
     old_nodes,
@@ -49,7 +49,8 @@ class Population:
         self._new_fitness: dict[tuple[int, int], float] = {}  # set while an event was open
         self._doomed: list[tuple[int, int]] = []  # removed while an event was incomplete
         self._hooks: deque[tuple[Any, ...]] = deque()
-        self._is_catching_up = False
+        self.is_catching_up = False
+        self.keeps_agents_uncopied = False  # while data is collected
         self._affordable = 0  # agents that are known to fit in the budget
 
     @property
@@ -72,9 +73,9 @@ class Population:
 
         It goes on where an exception stopped it, and does nothing when an agent leads back here.
         """
-        if self._is_catching_up:
+        if self.is_catching_up:
             return
-        self._is_catching_up = True
+        self.is_catching_up = True
         try:
             while self._new_fitness and not self.is_event_open:
                 (kind, index), fitness = self._new_fitness.popitem()
@@ -88,7 +89,7 @@ class Population:
                 hook, *arguments = self._hooks.popleft()
                 hook(*arguments)
         finally:
-            self._is_catching_up = False
+            self.is_catching_up = False
 
     def roster(self, kind: int) -> Roster:
         return self.nodes if kind == NODES else self.hyperedges
@@ -139,7 +140,7 @@ class Population:
         living = None
         is_unseen = not self.has_users_class or self._next_event <= self._given_events
         if is_unseen and log.endings.counts.item(ENDINGS):
-            living = self.adjacency.living
+            living = self._engine.living()
         while (event := self._next_event) <= last_event:
             time = log.times.item(event)
             nodes.make(log.nodes_after.item(event), time, living and living.nodes)
@@ -167,7 +168,7 @@ class Population:
     def _retire_agent(self, roster: Roster, index: int, time: float) -> None:
         agent, roster.by_index[index] = roster.by_index[index], None
         if agent is not None:
-            agent.retired = time
+            agent.retired, roster.retired[index] = time, agent
             mesa.Agent.remove(agent)
             self._hooks.append((agent.on_retire,))
 
@@ -193,4 +194,4 @@ class Population:
     def __getstate__(self) -> dict[str, Any]:
         if self.is_event_open:
             raise ValueError("A model can't be copied within a growth step. Use on_event.")
-        return vars(self) | {"_is_catching_up": False}
+        return vars(self) | {"is_catching_up": False, "keeps_agents_uncopied": False}

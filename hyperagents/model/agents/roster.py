@@ -1,5 +1,6 @@
 """The agents of all nodes, or of all hyperedges, by their numbers."""
 
+import weakref
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -7,8 +8,9 @@ import mesa
 from mesa.agent import AgentSet
 
 from hyperagents.core.indexes.living import Pool
-from hyperagents.core.indexes.weights import NOTHING
+from hyperagents.core.log import NOTHING
 from hyperagents.core.parameters import show
+from hyperagents.model.agents.classes import fill
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel
@@ -26,11 +28,18 @@ class Roster:
         self.hooks = set(filter(self.defines, _CALLED_BY_EVENTS))
         self.by_index: list[Any] = []  # None for those that have retired
         self.all = model._agents_of_type(agent_class)
+        self.retired: Any = weakref.WeakValueDictionary()  # by index, while others refer to them
         self._expected: tuple[int, float] | None = None
 
     def defines(self, method: str) -> bool:
         """Whether the user's class has its own version of a method."""
         return getattr(self.agent_class, method) is not getattr(self._base, method)
+
+    def holds(self, agent: Any) -> bool:
+        index = agent.index
+        return index < len(self.by_index) and (
+            self.by_index[index] is agent or self.retired.get(index) is agent
+        )
 
     def select(self, indices: Iterable[int]) -> AgentSet:
         return AgentSet(map(self.by_index.__getitem__, indices), random=self.all.random)
@@ -69,3 +78,14 @@ class Roster:
             if hasattr(agent, "model"):
                 mesa.Agent.remove(agent)
         del self.by_index[total:]
+
+    def __getstate__(self) -> dict[str, Any]:
+        retired = dict(self.retired)
+        agents = [agent for agent in (*self.by_index, *retired.values()) if agent is not None]
+        states = [(agent, agent.__getstate__()) for agent in agents]
+        return vars(self) | {"retired": retired, "states": states}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, retired=weakref.WeakValueDictionary(state["retired"]))
+        for agent, own in vars(self).pop("states"):
+            fill(agent, own)

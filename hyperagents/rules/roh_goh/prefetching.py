@@ -7,7 +7,8 @@ from numpy.random import Generator
 
 from hyperagents.core.compiling.jit import jitable
 from hyperagents.core.compiling.prefetch import prefetch
-from hyperagents.core.indexes.living import pool_of
+from hyperagents.core.indexes.index_set import Indexes
+from hyperagents.core.indexes.living import Living, pool_of
 from hyperagents.core.log import (
     EVENTS,
     HYPEREDGES,
@@ -19,7 +20,7 @@ from hyperagents.core.log import (
     owner_of,
 )
 from hyperagents.core.tables import Floats
-from hyperagents.rules.roh_goh.state import Extras, Options, State
+from hyperagents.rules.roh_goh.state import State
 
 AHEAD = 16
 _FAR, _NEAR = AHEAD - 1, AHEAD // 2
@@ -32,18 +33,17 @@ def uniform_for(log: Log, uniforms: Floats, kind: int, events_ahead: int) -> flo
 
 
 @jitable
-def look_ahead(log: Log, state: State, rng: Generator) -> None:
+def look_ahead(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
     for column in range(2):
         state.uniforms[_ring_row(log, _FAR), column] = rng.random()
-    options = state.options
-    rows = old_incidences(log) + _FAR * options.growth_per_event[2]
-    if options.prefers_degree:
+    rows = old_incidences(log) + _FAR * state.growth_per_event[2]
+    if indexes.prefers_degree:
         prefetch(log.node_of, int(uniform_for(log, state.uniforms, NODES, _FAR) * rows))
-    if options.prefers_size:
+    if indexes.prefers_size:
         prefetch(log.hyperedge_of, int(uniform_for(log, state.uniforms, HYPEREDGES, _FAR) * rows))
-    elif state.keeps_members:
-        _fetch_members(log, state)
-    _fetch_living(log, options, state.uniforms, state.extras)
+    elif indexes.has_members:
+        _fetch_members(log, indexes, state)
+    _fetch_living(log, indexes, indexes.living, state)
 
 
 @jitable
@@ -52,8 +52,8 @@ def _ring_row(log: Log, events_ahead: int) -> int:
 
 
 @jitable
-def _fetch_members(log: Log, state: State) -> None:
-    count, growth, members = old_hyperedges(log), state.options.growth_per_event[1], state.members
+def _fetch_members(log: Log, indexes: Indexes, state: State) -> None:
+    count, growth, members = old_hyperedges(log), state.growth_per_event[1], indexes.members
     later = int(uniform_for(log, state.uniforms, HYPEREDGES, _FAR) * (count + _FAR * growth))
     prefetch(members.newest, later)
     prefetch(members.length, later)
@@ -64,13 +64,13 @@ def _fetch_members(log: Log, state: State) -> None:
 
 
 @jitable
-def _fetch_living(log: Log, options: Options, uniforms: Floats, extras: Extras | None) -> None:
-    if extras is None:
+def _fetch_living(log: Log, indexes: Indexes, living: Living | None, state: State) -> None:
+    if living is None:
         return
-    living = extras.living
-    for kind, preferential in ((NODES, options.prefers_degree), (HYPEREDGES, options.prefers_size)):
+    uniforms = state.uniforms
+    for kind, preferential in ((NODES, indexes.prefers_degree), (HYPEREDGES, indexes.prefers_size)):
         among = INCIDENCES if preferential else kind
-        pool, growth = pool_of(living, among), options.growth_per_event[among - NODES]
+        pool, growth = pool_of(living, among), state.growth_per_event[among - NODES]
         size = pool.size[0]
         if size:
             later = int(uniform_for(log, uniforms, kind, _NEAR) * (size + _NEAR * growth))

@@ -1,29 +1,23 @@
-"""The parameters of the Roh–Goh rule, and what theory says of them."""
+"""The parameters of the Roh–Goh rule."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from hyperagents.analysis.theory import LimitLaw
-from hyperagents.core.indexes.chains import chain_lengths, new_chains
-from hyperagents.core.indexes.living import living_lengths, new_living
-from hyperagents.core.indexes.weights import (
-    FITNESS_DISTRIBUTIONS,
-    NOTHING,
-    Weights,
-    new_weights,
-    weight_lengths,
-)
+from hyperagents.core.history import History
+from hyperagents.core.indexes.weight_law import FITNESS_DISTRIBUTIONS, WeightLaw
 from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import parameter
-from hyperagents.core.tables import Capacity, Lengths
+from hyperagents.core.tables import Floats
 from hyperagents.rules.base import Rule
-from hyperagents.rules.mechanism import Mechanism
+from hyperagents.rules.roh_goh import theory
+from hyperagents.rules.roh_goh.event import MECHANISM
 from hyperagents.rules.roh_goh.prefetching import AHEAD
-from hyperagents.rules.roh_goh.state import Extras, Options, State
-from hyperagents.rules.roh_goh.steps import MECHANISM
+from hyperagents.rules.roh_goh.state import NOTES, State
 
 MODELS = ("M_RR", "M_RP", "M_PR", "M_PP", "C_RR", "C_RP", "C_PR", "C_PP")
 
@@ -98,6 +92,9 @@ class RohGoh(Rule):
     5.0
     """
 
+    title = "Roh–Goh growth"
+    mechanism = MECHANISM
+
     kind: str = parameter("which of the eight models", choices=MODELS)
     _: KW_ONLY
     copy_probability: float | None = _probability("a step copies, and doesn't merge", COPYING, None)
@@ -147,131 +144,93 @@ class RohGoh(Rule):
 
     @property
     def prefers_degree(self) -> bool:
-        return self.weight_law(NODES)[0] > 0
+        return self.weight_law(NODES).alpha > 0
 
     @property
     def prefers_size(self) -> bool:
-        return self.weight_law(HYPEREDGES)[0] > 0
+        return self.weight_law(HYPEREDGES).alpha > 0
 
-    def weight_law(self, kind: int) -> tuple[float, float, float, str]:
-        """The alpha, offset, ageing and fitness of NODES or HYPEREDGES."""
-        side, letter = ("node", self.kind[2]) if kind == NODES else ("hyperedge", self.kind[3])
-        names = ("alpha", "offset", "ageing", "fitness")
-        alpha, offset, ageing, fitness = (getattr(self, f"{side}_{name}") for name in names)
-        return float(letter == "P") if alpha is None else alpha, offset, ageing, fitness
+    def weight_law(self, kind: int) -> WeightLaw:
+        return self._weight_laws[kind - NODES]
+
+    @property
+    def indexes(self) -> tuple[str, ...]:
+        if self.has_departures or self.overlap_probability or self.join_probability:
+            return ("living",)
+        return ("members",) if self.copies else ()
 
     @property
     def has_departures(self) -> bool:
         return any((*self._retirement_rates, *self._local_probabilities[1:]))
 
     @property
-    def sizes_drift(self) -> bool:
-        """Whether P(s) may keep moving to larger sizes, so that one moment doesn't tell it."""
-        return self.copies and (self.prefers_size or not self.node_step)
-
-    @property
-    def degree_law(self) -> LimitLaw | None:
-        if not self._has_theory or (self.copies and self.prefers_size):
-            return None
-        # A node of degree k lies in k of the hyperedges that may be copied.
-        _, hyperedges, incidences = self.growth_per_event
-        by_copying = self.copies and self.copy_chance * self.keep_probability / hyperedges
-        smallest = self.node_step + self.hyperedge_step
-        if not self.node_step:
-            return LimitLaw(0, by_copying, smallest) if by_copying else None
-        if self.prefers_degree:
-            return LimitLaw(0, by_copying + 1 / incidences, smallest)
-        return LimitLaw(1, float(by_copying), smallest)
-
-    @property
-    def size_law(self) -> LimitLaw | None:
-        if not (self._has_theory and self.node_step and self.hyperedge_step):
-            return None
-        if self.copies and (self.prefers_size or self.keep_probability < 1):
-            return None
-        return LimitLaw(a=0, b=1 / 3) if self.prefers_size else LimitLaw(a=1, b=0)
-
-    @property
     def starting_hyperedges(self) -> tuple[tuple[int, ...], ...]:
         return ((0, 1),)
 
     @property
-    def mechanism(self) -> Mechanism:
-        return MECHANISM
-
-    @property
     def growth_per_event(self) -> tuple[float, float, float]:
-        copying = self.hyperedge_step * self.copy_chance
-        kept = copying * self.keep_probability
-        mean_size = 3 / (1 + copying - kept) if self.node_step and not self.has_departures else 1
-        rows = 2 * self.node_step + self.hyperedge_step + kept * mean_size
-        return 1.0, self.node_step + copying, rows
+        return theory.growth_per_event(self)
 
     def new_state(self, rng: Generator) -> State:
-        options = Options(
+        return State(
             self.node_step,
             self.hyperedge_step,
-            self.prefers_degree,
-            self.prefers_size,
             self.copy_chance,
             self.keep_probability,
             self.overlap_probability,
             self._local_probabilities,
             self._retirement_rates,
             self.growth_per_event,
+            rng.random((AHEAD, 2)),
+            np.zeros(1, NOTES),
         )
-        state = State(options, rng.random((AHEAD, 2)), self.copies, new_chains(), None)
-        if self.has_departures or self.overlap_probability or self.join_probability:
-            state = self.with_departures(state, rng)
-        for kind in (NODES, HYPEREDGES):
-            if self._needs_weights(kind):
-                state = self.with_weights(state, kind, rng)
-        return state
-
-    def state_lengths(self, state: State, capacity: Capacity) -> Lengths:
-        chains = chain_lengths(capacity.hyperedges, capacity.incidences)
-        lengths: dict[str, Any] = {
-            "members": chains if state.keeps_members else chain_lengths(0, 0)
-        }
-        if state.extras is not None:
-            lengths["extras"] = {
-                "living": living_lengths(state.extras.living, capacity),
-                "weights": [weight_lengths(weights, capacity) for weights in state.extras.weights],
-            }
-        return lengths
-
-    def with_departures(self, state: State, rng: Generator) -> State:
-        extras = self._extras(state, rng)
-        living = extras.living._replace(is_on=True)
-        return state._replace(keeps_members=False, extras=extras._replace(living=living))
-
-    def with_weights(self, state: State, kind: int, rng: Generator) -> State:
-        extras = self._extras(state, rng)
-        weights = tuple(w._replace(is_on=w.is_on or w.kind == kind) for w in extras.weights)
-        return state._replace(extras=extras._replace(weights=weights))  # type: ignore[arg-type]
-
-    def weights_in(self, state: State, kind: int) -> Weights | None:
-        weights = state.extras.weights if state.extras else ()
-        return next((w for w in weights if w.is_on and w.kind == kind), None)
-
-    def _extras(self, state: State, rng: Generator) -> Extras:
-        if state.extras is not None:
-            return state.extras
-        of_nodes, of_hyperedges = (
-            new_weights(kind, rng, *self.weight_law(kind))._replace(is_on=False)
-            for kind in (NODES, HYPEREDGES)
-        )
-        marks = np.array([NOTHING, 0, 0], np.int64)
-        return Extras(new_living(is_on=False), (of_nodes, of_hyperedges), marks, np.zeros(1))
-
-    def _needs_weights(self, kind: int) -> bool:
-        alpha, offset, ageing, fitness = self.weight_law(kind)
-        return not (alpha == 0 or (alpha, offset) == (1, 0)) or ageing > 0 or fitness != "equal"
 
     @property
-    def _has_theory(self) -> bool:
-        others = (self.has_departures, self.overlap_probability, self.join_probability)
-        return not any((*others, self._needs_weights(NODES), self._needs_weights(HYPEREDGES)))
+    def degree_law(self) -> LimitLaw | None:
+        return theory.degree_law(self)
+
+    @property
+    def size_law(self) -> LimitLaw | None:
+        return theory.size_law(self)
+
+    @property
+    def sizes_drift(self) -> bool:
+        return self.copies and (self.prefers_size or not self.node_step)
+
+    def chances(self, history: History, kind: int) -> Floats | None:
+        if kind == NODES:
+            is_chosen_by_law = self.node_step
+        else:
+            is_chosen_by_law = self.hyperedge_step and not self.overlap_probability
+        return self.weight_law(kind).shares(history, kind) if is_chosen_by_law else None
+
+    @property
+    def groups_are_copies(self) -> bool:
+        return self.copy_chance > 0 and not self.split_probability
+
+    @property
+    def counterpart(self) -> "RohGoh":
+        return replace(self, kind=("M" if self.kind[0] == "C" else "C") + self.kind[1:])
+
+    @property
+    def description(self) -> str:
+        if not self.is_plain:
+            return ""
+        node = "by degree" if self.prefers_degree else "at random"
+        hyperedge = "by size" if self.prefers_size else "at random"
+        verb = "copies" if self.copies else "merges into"
+        return (
+            f"A newcomer pairs with a node chosen {node}, and {verb} a hyperedge chosen "
+            f"{hyperedge}."
+        )
+
+    @cached_property
+    def _weight_laws(self) -> tuple[WeightLaw, WeightLaw]:
+        def law(side: str, letter: str) -> WeightLaw:
+            alpha, *others = (getattr(self, f"{side}_{name}") for name in WeightLaw.parameters())
+            return WeightLaw(float(letter == "P") if alpha is None else alpha, *others)
+
+        return law("node", self.kind[2]), law("hyperedge", self.kind[3])
 
     @property
     def _retirement_rates(self) -> tuple[float, float]:

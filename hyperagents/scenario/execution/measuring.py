@@ -1,24 +1,27 @@
 """The measures that a scenario can name, and the taking of them from a model."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hyperagents.analysis import measures
+from hyperagents.arrivals import arrivals_of
 from hyperagents.core.history import History
+from hyperagents.core.model_part import recorded_part
 from hyperagents.core.parameters import show
 from hyperagents.core.tables import Integers
 from hyperagents.inference.power_law import fit_power_law
 from hyperagents.model.growth_model import GrowthModel
+from hyperagents.rules import RULES
 from hyperagents.scenario.spec.point import Point
 
 Row = dict[str, Any]
+Measure = Callable[[History], Any]  # gives its columns by name, or one value
 Tallies = dict[str, tuple[list[int], list[int]]]  # by quantity: the values, and how often each is
-
-FITTED_RULES = ("ba", "ba_bip", "teams")
+_TAKEN = ("checkpoint", "replicate", "seed", "history", "snapshot")  # by the tables
 
 
 def tail_of(values: ArrayLike, xmin: int | None = None) -> tuple[float, float]:
@@ -31,6 +34,7 @@ def tail_of(values: ArrayLike, xmin: int | None = None) -> tuple[float, float]:
 
 
 def exponents(history: History) -> Row:
+    """The power law that is nearest to the tail of the degrees, and to that of the sizes."""
     row: Row = {}
     for quantity, values in (("degree", history.degrees()), ("size", history.sizes())):
         row[f"{quantity}_exponent"], row[f"{quantity}_xmin"] = tail_of(values)
@@ -38,17 +42,16 @@ def exponents(history: History) -> Row:
 
 
 def fitted_parameters(history: History) -> Row:
-    """Fit what was simulated, as far as it has a likelihood. The fit is told delta alone."""
-    from hyperagents.inference.fit import fit  # spares other sweeps its import
+    """Fit what was simulated, as far as it has a likelihood. It is told only what a fit holds."""
+    from hyperagents.inference.fit import fit, held_parameters  # spares other sweeps its import
 
-    rule, arrivals = history.metadata["rule"], history.metadata["arrivals"]
-    kinds = (
-        rule["kind"] if rule.get("kind") in FITTED_RULES and not history.endings else None,
-        arrivals["kind"] if arrivals["kind"] != "steps" else None,
-    )
-    fixed = {"delta": rule["delta"]} if kinds[0] and "delta" in rule else None
+    rule = None if history.endings else recorded_part(history, "rule", RULES)
+    parts: list[Any] = [p if p and p.likelihoods else None for p in (rule, arrivals_of(history))]
+    fixed = {name: getattr(p, name) for p in filter(None, parts) for name in held_parameters(p)}
     try:
-        result = fit(history, *kinds, end=history.end, fixed=fixed)
+        result = fit(
+            history, *(part and type(part) for part in parts), end=history.end, fixed=fixed
+        )
     except ValueError:  # too few events, as at the start
         return {}
     row = {f"fit.{name}": result.params[name] for name in result.stderr}
@@ -57,11 +60,10 @@ def fitted_parameters(history: History) -> Row:
 
 
 def can_fit(point: Point) -> bool:
-    kind = point.rule.to_table().get("kind")
-    return kind in FITTED_RULES or point.arrivals.kind != "steps"
+    return bool(point.rule.likelihoods or point.arrivals.likelihoods)
 
 
-MEASURES: dict[str, Callable[[History], Row]] = {
+MEASURES: dict[str, Measure] = {
     "exponents": exponents,
     "burstiness": measures.burstiness,
     "components": measures.components,
@@ -71,7 +73,7 @@ MEASURES: dict[str, Callable[[History], Row]] = {
 }
 
 
-def measure(model: GrowthModel, what: Iterable[str]) -> tuple[Row, Tallies]:
+def measure(model: GrowthModel, what: Mapping[str, Measure]) -> tuple[Row, Tallies]:
     """The counts, the named measures and the distributions of the model as it stands."""
     history = model.history
     tallies = {"degree": _tally(history.degrees()), "size": _tally(history.sizes())}
@@ -88,18 +90,26 @@ def measure(model: GrowthModel, what: Iterable[str]) -> tuple[Row, Tallies]:
         "mean_degree": incidences / nodes if nodes else math.nan,
         "mean_size": incidences / hyperedges if hyperedges else math.nan,
     }
-    for name in what:
-        row |= MEASURES[name](history)
+    for name, function in what.items():
+        found = function(history)
+        columns = found if isinstance(found, Mapping) else {name.rpartition(":")[2]: found}
+        for column, value in columns.items():
+            if column in row or column in _TAKEN or not isinstance(column, str):
+                raise ValueError(f"The measure {name} can't name a column {show(column)}.")
+            row[column] = _cell(f"The measure {column}", value)
     return row, tallies
 
 
 def read_attribute(model: GrowthModel, name: str) -> Any:
     """An attribute of a user's model, or what its method of that name returns."""
     value = getattr(model, name)
-    value = value() if callable(value) else value
+    return _cell(f"The model's {name}", value() if callable(value) else value)
+
+
+def _cell(subject: str, value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     if not isinstance(value, str | int | float | None):
-        raise ValueError(f"The model's {name} is {show(value)}, not a number, text or boolean.")
+        raise ValueError(f"{subject} is {show(value)}, not a number, text or boolean.")
     return value
 
 

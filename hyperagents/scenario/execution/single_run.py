@@ -174,7 +174,7 @@ class Job:
         last = most if event is None else min(event, most)
         model.grow(last - model.n_events, until=until, progress=report)
         if stop.events is None and model.n_events == most:
-            cause = model.arrivals.cause_of_many_events()
+            cause = model.arrivals.warning
             raise model.budget.out_of_events(model.history.event_times[-2], stop, cause)
 
 

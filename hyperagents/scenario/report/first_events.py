@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator
 
-from hyperagents.arrivals import Steps
 from hyperagents.core.history import History
 from hyperagents.core.parameters import counted
 from hyperagents.drawing import plots
@@ -19,7 +18,7 @@ Histories = dict[str, History]  # by the point's key
 
 def draw_beginnings(panels: list[Panel], scenario: Scenario) -> Iterator[Drawing]:
     histories = {p.point.key: p.point.beginning(scenario.seed, _EARLY_EVENTS) for p in panels}
-    if any(not isinstance(panel.point.arrivals, Steps) for panel in panels):
+    if any(panel.point.arrivals.is_random for panel in panels):
         yield _draw_arrivals(panels, histories, scenario)
     early = {key: _while_small(history) for key, history in histories.items()}
     if drawable := [panel for panel in panels if _is_drawable(early[panel.point.key])]:

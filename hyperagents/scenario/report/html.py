@@ -19,7 +19,7 @@ from hyperagents.scenario.report.exponents import compare_exponents, draw_expone
 from hyperagents.scenario.report.first_events import draw_beginnings
 from hyperagents.scenario.results.folder import record_of
 from hyperagents.scenario.results.tables import Tables
-from hyperagents.scenario.spec.point import label
+from hyperagents.scenario.spec.point import label, spell
 from hyperagents.scenario.spec.scenario import Scenario
 
 MOST_PANELS = 24
@@ -141,6 +141,9 @@ def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> Non
     )
     table = pd.DataFrame(cells, means.index).rename(columns=trends.in_words)
     report.table(table.reset_index(drop=not scenario.sweep))
+    for name, measure in scenario.plan.what.items():
+        if meaning := (measure.__doc__ or "").strip().partition("\n")[0]:
+            report.text(f"{spell('measure.what', name)}: {meaning}")
 
 
 def _with_error(mean: float, error: float) -> str:

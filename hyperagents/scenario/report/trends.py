@@ -52,7 +52,7 @@ def telling_measures(table: pd.DataFrame, scenario: Scenario) -> list[str]:
         and numbers[name].notna().any()
     ]
     is_open_ended = any(point.stop.until is not None for point in scenario.points)
-    has_departures = any(point.rule.has_departures for point in scenario.points)
+    has_departures = any(point.rule.underlying.has_departures for point in scenario.points)
     totals = ["events"] * is_open_ended + ["nodes", "hyperedges"] * has_departures
     counts = numbers[[*totals, *_UNASKED]]
     groups = table["replicate"] if table["replicate"].duplicated().any() else np.zeros(len(table))

@@ -12,8 +12,6 @@ from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import Rule
 from hyperagents.scenario.spec.user_code import CODE_KEYS
 
-_NAMING_KEYS = ("arrivals.kind", *CODE_KEYS)  # their values speak for themselves
-
 
 @dataclass(frozen=True, slots=True)
 class Point:
@@ -36,17 +34,20 @@ class Point:
 
     @property
     def label(self) -> str:
-        return label(self.swept) or self.rule.to_table().get("kind", type(self.rule).__name__)
+        return label(self.swept) or spell("rule.kind", self.rule.to_table()["kind"])
 
     @property
     def sizes_drift(self) -> bool:
-        return getattr(self.rule, "sizes_drift", False)
+        return self.rule.sizes_drift
+
+    @property
+    def has_users_classes(self) -> bool:
+        options = self.model_options.values()
+        return self.model_class is not GrowthModel or any(isinstance(o, type) for o in options)
 
     def law(self, quantity: str) -> LimitLaw | None:
         """The limit of "degree" or "size". None is claimed where a user's classes could steer."""
-        if self.model_class is not GrowthModel or any(
-            isinstance(o, type) for o in self.model_options.values()
-        ):
+        if self.has_users_classes:
             return None
         return self.rule.degree_law if quantity == "degree" else self.rule.size_law
 
@@ -69,7 +70,7 @@ def label(swept: Mapping[str, Any]) -> str:
     'C_PR, K = 0.25, events = 1,000,000'
     """
     return ", ".join(
-        spell(key, value) if key in _NAMING_KEYS else f"{short(key)} = {spell(key, value)}"
+        spell(key, value) if key in CODE_KEYS else f"{short(key)} = {spell(key, value)}"
         for key, value in swept.items()
     )
 

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import Parameter, check_keys, show
 from hyperagents.core.streams import SEED, replicate_seed
-from hyperagents.rules import Rule
-from hyperagents.scenario.execution.measuring import FITTED_RULES, can_fit
+from hyperagents.rules import RULES
+from hyperagents.scenario.execution.measuring import can_fit
 from hyperagents.scenario.spec import sweep
 from hyperagents.scenario.spec.plan import Plan
 from hyperagents.scenario.spec.point import Point
@@ -82,7 +83,7 @@ class Scenario:
         self._tables["arrivals"] = self._tables["arrivals"] or {"kind": "steps"}
         self._sections = sections_with(self.code)
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
-        self.plan = Plan.from_tables(self._table("measure"), self._table("save"))
+        self.plan = Plan.from_tables(self._table("measure"), self._table("save"), self.code)
         self._check_measurements()
         if check_points:
             check_points(self.n_runs // self.replicates)
@@ -90,7 +91,7 @@ class Scenario:
         if "fit" in self.plan.what and not any(map(can_fit, self.points)):
             raise ValueError(
                 'measure.what = "fit" needs poisson or hawkes arrivals, or a rule with a '
-                f"likelihood: {', '.join(FITTED_RULES)}."
+                f"likelihood: {', '.join(k for k, rule in RULES.items() if rule.likelihoods)}."
             )
 
     @classmethod
@@ -202,10 +203,11 @@ class Scenario:
             return {name: self._plain(f"{key}.{name}", v, depth + 1) for name, v in given.items()}
         if isinstance(value, list | tuple | range):
             return [self._plain(key, entry, depth + 1) for entry in value]
-        if callable(value) or isinstance(value, Rule):
+        if callable(value) or isinstance(value, ModelPart):
             if key.removeprefix("sweep.") not in CODE_KEYS:
                 raise ValueError(
-                    f"{show(key)} takes no Python object. Those go in a kind or a class."
+                    f"{show(key)} takes no Python object. Those go in a kind, a class or "
+                    "measure.what."
                 )
             return self.code.name(value)
         if not isinstance(value, str | int | float):

@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from hyperagents.arrivals import ARRIVALS
+from hyperagents.arrivals import ARRIVALS, Arrivals
 from hyperagents.core.limits import Budget, Stop
+from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import Parameter, Settings, check_keys, choose, from_kind, show
 from hyperagents.model.agents.classes import HyperedgeAgent, NodeAgent
 from hyperagents.model.growth_model import GrowthModel
@@ -33,53 +34,52 @@ class Section:
         return settings, settings.to_table()
 
 
-class KindSection(Section):
-    """A table whose `kind` chooses among classes of settings."""
+class PartSection(Section):
+    """The rule or the arrivals. `kind` names a built-in one, a user's, or what makes one."""
 
     selector = "kind"
 
-    def __init__(self, name: str, kinds: Mapping[str, type[Any]]) -> None:
-        self.name, self._kinds = name, kinds
-
-    def keys(self, selected: Any) -> Keys:
-        kinds = self._kinds
-        chosen = kinds if selected is None else [choose(f"{self.name}.kind", selected, kinds)]
-        return {"kind": None} | {n: p for k in chosen for n, p in kinds[k].parameters().items()}
-
-    def build(self, table: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        settings = from_kind(self._kinds, table, self.name)
-        return settings, settings.to_table()
-
-
-class RuleSection(KindSection):
-    """Its kind may also name a user's rule, or a function or class that makes one."""
-
-    def __init__(self, code: Code) -> None:
-        super().__init__("rule", RULES)
-        self._code = code
+    def __init__(
+        self, name: str, base: type[ModelPart], kinds: Mapping[str, type[Any]], code: Code
+    ) -> None:
+        self.name, self._base, self._kinds, self._code = name, base, kinds, code
+        self._key, self._noun = f"{name}.kind", "rule" if base is Rule else "arrival process"
 
     def keys(self, selected: Any) -> Keys:
         if not names_code(selected):
-            return super().keys(selected)
-        maker = self._code.load("rule.kind", selected)
-        if isinstance(maker, type) and issubclass(maker, Rule):
+            kinds = self._kinds
+            chosen = kinds if selected is None else [choose(self._key, selected, kinds)]
+            return {"kind": None} | {n: p for k in chosen for n, p in kinds[k].parameters().items()}
+        maker = self._code.load(self._key, selected)
+        if self._is_class(maker):
             return {"kind": None, **maker.parameters()}
-        if not (isinstance(maker, Rule) or callable(maker)):
-            raise ValueError(f"rule.kind = {show(selected)} is no rule, and can't make one.")
+        if not (isinstance(maker, self._base) or callable(maker)):
+            raise ValueError(
+                f"{self._key} = {show(selected)} is no {self._noun}, and can't make one."
+            )
         return dict.fromkeys(["kind", *(keywords_of(maker) if callable(maker) else ())])
 
     def build(self, table: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         if not names_code(kind := table.get("kind")):
-            return super().build(table)
-        maker = self._code.load("rule.kind", kind)
+            part = from_kind(self._kinds, table, self.name)
+            return part, part.to_table()
+        maker = self._code.load(self._key, kind)
         options = {key: value for key, value in table.items() if key != "kind"}
         try:
-            rule = maker(**options) if callable(maker) else maker
+            if self._is_class(maker):
+                part = maker.from_table(options, self.name)
+            else:
+                part = maker(**options) if callable(maker) else maker
         except Exception as error:
-            raise ValueError(f"rule.kind = {show(kind)} fails with {options}: {error}") from error
-        if not isinstance(rule, Rule):
-            raise ValueError(f"rule.kind = {show(kind)} gives {show(rule)}, which is no rule.")
-        return rule, table
+            raise ValueError(f"{self._key} = {show(kind)} fails with {options}: {error}") from error
+        if not isinstance(part, self._base):
+            raise ValueError(
+                f"{self._key} = {show(kind)} gives {show(part)}, which is no {self._noun}."
+            )
+        return part, table
+
+    def _is_class(self, maker: Any) -> bool:
+        return isinstance(maker, type) and issubclass(maker, self._base)
 
 
 class ModelSection(Section):
@@ -132,8 +132,8 @@ class ModelSection(Section):
 
 def sections_with(code: Code) -> dict[str, Section]:
     sections = (
-        RuleSection(code),
-        KindSection("arrivals", ARRIVALS),
+        PartSection("rule", Rule, RULES, code),
+        PartSection("arrivals", Arrivals, ARRIVALS, code),
         Section("stop", Stop),
         Section("budget", Budget),
         ModelSection(code),

@@ -1,4 +1,4 @@
-"""A user's own rules, models and agents, which a scenario names as `module:Name`."""
+"""A user's own parts, measures, models and agents, which a scenario names as `module:Name`."""
 
 import hashlib
 import importlib
@@ -11,10 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hyperagents.core.model_part import SCENARIO_MODULE_PREFIX, ModelPart
 from hyperagents.core.parameters import show, suggest
-from hyperagents.rules import Rule
 
-CODE_KEYS = ("rule.kind", "model.class", "model.node_class", "model.hyperedge_class")
+CODE_KEYS = (
+    *("rule.kind", "arrivals.kind", "measure.what"),
+    *("model.class", "model.node_class", "model.hyperedge_class"),
+)
 
 
 def names_code(value: Any) -> bool:
@@ -37,7 +40,7 @@ class Code:
         self._modules: dict[str, dict[str, Any]] = {}
         self._objects: dict[str, Any] = {}
         self.digests: dict[str, str] = {}  # to tell later whether the code has changed
-        self.rules: dict[str, str] = {}  # the settings of rules that were given as objects
+        self.rules: dict[str, str] = {}  # the settings of parts that were given as objects
 
     def name(self, given: Any) -> str:
         """A unique name for a class, function or rule that a table holds as a Python object."""
@@ -49,7 +52,7 @@ class Code:
             name += f"_{len(self._objects) + 1}"
         self._objects[name] = given
         self.digests[name] = secrets.token_hex(8)  # there is no file to compare, so none is equal
-        if isinstance(given, Rule):
+        if isinstance(given, ModelPart):
             self.rules[name] = repr(given.to_table())
         return name
 
@@ -82,7 +85,7 @@ class Code:
         file = self._folder / f"{module}.py"
         with self._folder_on_path():
             if file.is_file():
-                contents = runpy.run_path(str(file), run_name=f"scenario_{module}")
+                contents = runpy.run_path(str(file), run_name=SCENARIO_MODULE_PREFIX + module)
             else:
                 contents = vars(importlib.import_module(module))
         self._note(module, contents.get("__file__"))

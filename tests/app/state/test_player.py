@@ -14,7 +14,6 @@ from hyperagents.app.state.stage import Stage
 from hyperagents.app.widgets.narration import narrate
 from hyperagents.core.limits import Stop
 from hyperagents.core.log import NODES
-from hyperagents.rules.chances import chances
 
 BURSTY = Side(ha.RohGoh("C_PR"), ha.Hawkes(0.2, 0.8, 1))
 STEADY = Side(ha.BAKernel(0.1), ha.Poisson(3))
@@ -105,7 +104,7 @@ def test_narration_names_what_was_chosen_and_its_probability(event):
 def test_chances_under_ageing_are_the_definitions():
     history = grown(STEADY, events=50)
     expected = naive.attachment_probabilities(history.degrees(), history.times, 99, 0.1, 0.001)
-    assert chances(STEADY.rule, history, NODES) == pytest.approx(expected)
+    assert STEADY.rule.chances(history, NODES) == pytest.approx(expected)
 
 
 def test_an_exception_in_a_step_pauses_with_a_message():

@@ -314,3 +314,30 @@ def test_a_removal_has_the_same_effect_whoever_looked_before(kind, option):
         return model.history
 
     assert all(run(seed, True) == run(seed, False) for seed in range(4))
+
+
+def test_hooks_that_an_exception_cut_short_run_before_the_clock_moves_on():
+    class Fragile(ha.NodeAgent):
+        def on_birth(self):
+            if self.index == 2:
+                raise ZeroDivisionError
+
+        def on_join(self, hyperedge):
+            if self.index == 2:
+                self.remove()
+
+    model = ha.GrowthModel("M_PP", rng=1, node_class=Fragile)
+    with pytest.raises(ZeroDivisionError):
+        model.step()
+    model.grow(until=1.5)
+    assert model.history.nodes()["retired"][2] == 1.0
+
+
+@pytest.mark.parametrize("call", [lambda m: m.step(), lambda m: m.grow(events=1)])
+@pytest.mark.parametrize("hook", ["on_birth", "on_join", "on_retire"])
+def test_a_hook_cant_grow_the_model_outside_an_event_either(hook, call):
+    eager = type("Eager", (ha.NodeAgent,), {hook: lambda self, *_: call(self.model)})
+    model = ha.GrowthModel(node_class=eager)
+    with pytest.raises(ValueError, match="can't call step"):
+        model.node(0).remove()
+    assert model.n_events == 0

@@ -194,7 +194,7 @@ def test_a_model_that_starts_from_a_history_skips_earlier_checkpoints(measure, n
 
 
 def test_saved_files_count_against_the_machines_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr("hyperagents.core.limits._HALF_OF_MEMORY", 1e6)
+    monkeypatch.setattr("hyperagents.core.limits.memory_limit", lambda: 2e6)
     table = {"stop": {"events": 1000}, "save": {"snapshots": "hif.json"}}
     with pytest.raises(ha.FailedRunsError, match="files that the run saves"):
         run(tmp_path, **table, measure={"events": range(980, 1000)})

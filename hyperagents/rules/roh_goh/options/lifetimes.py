@@ -9,35 +9,32 @@ import math
 from numpy.random import Generator
 
 from hyperagents.core.compiling.jit import jitable
-from hyperagents.core.indexes.living import choose_from, pool_of, retire, update_living
+from hyperagents.core.indexes.living import Living, choose_from, pool_of, retire, update_living
 from hyperagents.core.log import ENDINGS, EVENTS, HYPEREDGES, NODES, Log, alive, latest_change
-from hyperagents.rules.roh_goh.state import PLANNED_FOR, Extras, Options
+from hyperagents.rules.roh_goh.state import State
 
 
 @jitable
 def retire_until(
-    log: Log, options: Options, extras: Extras | None, rng: Generator, time: float
+    log: Log, living: Living | None, state: State, rng: Generator, time: float
 ) -> None:
-    if extras is None:
+    if living is None:
         return
-    node_rate, hyperedge_rate = options.retirement_rates
+    node_rate, hyperedge_rate = state.retirement_rates
     if node_rate + hyperedge_rate == 0 or time <= latest_change(log):
         return
-    living, events = extras.living, log.counts[EVENTS]
+    notes, events = state.notes[0], log.counts[EVENTS]
     update_living(living, log, False)
     while True:
         of_nodes = node_rate * alive(log, NODES)
         rate = of_nodes + hyperedge_rate * alive(log, HYPEREDGES)
         # The wait stands until the population changes, however often we are asked meanwhile.
         changes = 1 + events + log.endings.counts[ENDINGS]
-        if extras.marks[PLANNED_FOR] != changes:
+        if notes["planned_after"] != changes:
             wait = rng.standard_exponential() / rate if rate else math.inf
-            extras.next_retirement[0], extras.marks[PLANNED_FOR] = (
-                latest_change(log) + wait,
-                changes,
-            )
-        if extras.next_retirement[0] > time:
+            notes["next_retirement"], notes["planned_after"] = latest_change(log) + wait, changes
+        if notes["next_retirement"] > time:
             return
         kind = NODES if rng.random() * rate < of_nodes else HYPEREDGES
         item = choose_from(pool_of(living, kind), rng.random())
-        retire(living, log, kind, item, (extras.next_retirement[0], events))
+        retire(living, log, kind, item, (notes["next_retirement"], events))

@@ -3,6 +3,8 @@
 from numpy.random import Generator
 
 from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.indexes.choices import choose_hyperedge, choose_node
+from hyperagents.core.indexes.index_set import Indexes, update_indexes
 from hyperagents.core.indexes.living import (
     Living,
     Moment,
@@ -12,45 +14,48 @@ from hyperagents.core.indexes.living import (
     retire,
     row_at,
 )
-from hyperagents.core.indexes.weights import NOTHING
 from hyperagents.core.log import (
     EVENTS,
     HYPEREDGES,
     INCIDENCES,
-    NODES,
+    NOTHING,
     Log,
     add_hyperedge,
     add_incidence,
 )
-from hyperagents.rules.roh_goh.state import Extras, Options, choose, update_extras
+from hyperagents.rules.roh_goh.state import State
 
 _JOIN, _LEAVE, _FUSE, _SPLIT = range(4)
 
 
 @jitable
-def apply_local_events(log: Log, options: Options, extras: Extras, rng: Generator) -> None:
+def apply_local_events(
+    log: Log, indexes: Indexes, living: Living | None, state: State, rng: Generator
+) -> None:
     """Each in turn with its own probability, and each seeing the state so far."""
+    if living is None:
+        return
     event = log.counts[EVENTS] + 1
     moment = (log.times[event], event)
-    for local_event, probability in enumerate(options.local_probabilities):
+    for local_event, probability in enumerate(state.local_probabilities):
         if probability == 0 or rng.random() >= probability:
             continue
-        update_extras(extras, log)
+        update_indexes(indexes, log)
         if local_event == _JOIN:
-            join(log, options, extras, rng)
+            join(log, indexes, living, rng)
         elif local_event == _LEAVE:
-            leave(log, extras.living, moment, rng)
+            leave(log, living, moment, rng)
         elif local_event == _FUSE:
-            fuse(log, extras.living, moment, rng)
+            fuse(log, living, moment, rng)
         else:
-            split(log, extras.living, moment, rng)
+            split(log, living, moment, rng)
 
 
 @jitable
-def join(log: Log, options: Options, extras: Extras, rng: Generator) -> None:
-    node = choose(log, options, extras, NODES, rng.random())
-    hyperedge = choose(log, options, extras, HYPEREDGES, rng.random())
-    if min(node, hyperedge) != NOTHING and not is_member(extras.living, log, node, hyperedge):
+def join(log: Log, indexes: Indexes, living: Living, rng: Generator) -> None:
+    node = choose_node(log, indexes, rng.random())
+    hyperedge = choose_hyperedge(log, indexes, rng.random())
+    if min(node, hyperedge) != NOTHING and not is_member(living, log, node, hyperedge):
         add_incidence(log, hyperedge, node)
 
 

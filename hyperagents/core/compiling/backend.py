@@ -1,0 +1,190 @@
+"""All that touches numba's insides: compiling frozen code, and turning the result into bytes."""
+
+import functools
+import hashlib
+import logging
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import compiler, registry, serialize
+from numba.core.compiler_lock import global_compiler_lock
+from numba.experimental import structref
+from numba.extending import register_jitable
+
+from hyperagents.core.compiling import cache, intrinsics
+from hyperagents.core.compiling.frozen_code import FrozenCode, freeze, is_users_code
+from hyperagents.core.compiling.jit import NotCompiled
+
+_LOGGER = logging.getLogger("hyperagents")
+
+_results: dict[str, Any] = {}  # by key
+_failures: set[str] = set()
+_callees: dict[str, Any] = {}  # by name
+
+
+class Request:
+    """A function and the types of its arguments, for which machine code is wanted."""
+
+    def __init__(self, code: FrozenCode, signature: tuple[Any, ...]) -> None:
+        self.code, self.signature = code, signature
+        self.key = _key(code.function.__name__, code.digest, signature)
+
+    @property
+    def has_failed(self) -> bool:
+        return self.key in _failures
+
+    def load(self) -> Any:
+        """The result from memory or from the disk, or None."""
+        if self.key not in _results and (stored := cache.load(self.key)):
+            self.take(stored)
+        return _results.get(self.key)
+
+    def take(self, stored: bytes) -> None:
+        with global_compiler_lock:
+            if self.key not in _results:
+                context = registry.cpu_target.target_context
+                context.refresh()
+                result = compiler.CompileResult._rebuild(context, *pickle.loads(stored))
+                # A class that can't be imported comes back as a copy, which is another type.
+                signature = result.signature.replace(args=self.signature)
+                _results[self.key] = result._replace(signature=signature)
+
+    def compile(self) -> None:
+        """Raises a ValueError if a user's code can't be compiled."""
+        with global_compiler_lock:
+            if not self.load():
+                self.compile_to_bytes()
+
+    def compile_to_bytes(self) -> bytes | None:
+        result = _results[self.key] = self._compiled()
+        if not self.code.is_storable or result.library.has_dynamic_globals:
+            return None
+        stored = serialize.dumps(result._reduce())
+        if not cache.save(self.key, stored) and cache.is_writable():
+            _LOGGER.warning("hyperagents: the compiled code couldn't be saved. Is the disk full?")
+        return stored
+
+    def _compiled(self) -> Any:
+        # Users' mistakes must raise, where the package's own code is tested and runs unchecked.
+        is_checked = self.code.is_users
+        function = self.code.copy(self.key, lambda callee: _inlined(callee, is_checked, True))
+        dispatcher = numba.njit(nogil=True, error_model="numpy", boundscheck=is_checked)(function)
+        try:
+            dispatcher.compile(self.signature)
+        except Exception as error:
+            _failures.add(self.key)
+            if not self.code.is_users:
+                raise
+            raise ValueError(f"numba can't compile your code. {_cause(error)}") from error
+        return dispatcher.overloads[self.signature]
+
+
+class Dispatcher(registry.CPUDispatcher):
+    """Picks machine code by the types of the arguments, and never compiles by itself."""
+
+    def take(self, result: Any) -> None:
+        if result.signature.args not in self.overloads:
+            self.add_overload(result)
+
+    def _compile_for_args(self, *arguments: Any, **keywords: Any) -> Any:
+        raise NotCompiled
+
+
+def request_call(code: FrozenCode, arguments: tuple[Any, ...]) -> Request:
+    return Request(code, tuple(map(numba.typeof, arguments)))
+
+
+def request_binding(code: FrozenCode, arguments: tuple[Any, ...], last: Any) -> list[Request]:
+    """One function that packs the arguments, and one that calls the code with them and one more."""
+    types_given = numba.typeof(arguments)
+    packed = _PackedType([("arguments", types_given)])
+    return [
+        Request(freeze(_pack), (types_given,)),
+        Request(_unpacking(code), (packed, numba.typeof(last))),
+    ]
+
+
+@structref.register
+class _PackedType(types.StructRef):
+    pass
+
+
+class _Packed(structref.StructRefProxy):
+    has_compiled_form = True
+
+
+structref.define_proxy(_Packed, _PackedType, ["arguments"])
+
+
+def _pack(arguments: tuple[Any, ...]) -> Any:
+    return _Packed(arguments)
+
+
+@functools.lru_cache(64)
+def _unpacking(code: FrozenCode) -> FrozenCode:
+    function = code.function
+
+    def call(packed: Any, last: Any) -> Any:
+        return function(*packed.arguments, last)
+
+    call.__name__ = function.__name__
+    return freeze(call)
+
+
+def _inlined(code: FrozenCode, is_checked: bool, caller_counts: bool) -> Callable[..., Any]:
+    """A copy that compiled code can call. Its name is unique, as the linker goes by names."""
+    # A caller that counts references would free an array that it gets from one that doesn't. Our
+    # own functions take care not to return one there.
+    counts = not code.never_allocates or (caller_counts and is_users_code(code.function))
+    name = f"{code.function.__name__}_{code.digest[:12]}_{is_checked:d}{counts:d}"
+    if name not in _callees:
+        copy = code.copy(name, lambda callee: _inlined(callee, is_checked, counts))
+        options = intrinsics.INLINED | {"_nrt": counts, "boundscheck": is_checked}
+        _callees[name] = register_jitable(**options)(copy)
+    return _callees[name]
+
+
+@functools.lru_cache(1024)
+def _key(name: str, digest: str, signature: tuple[Any, ...]) -> str:
+    facts = repr((digest, [*map(_spelt, signature)], _toolchain()))
+    plain_name = re.sub("[^A-Za-z0-9]+", "_", name).strip("_")[:40]
+    return f"{plain_name}_{hashlib.sha256(facts.encode()).hexdigest()[:32]}"
+
+
+def _spelt(kind: Any) -> Any:
+    """numba's own name for a named tuple's type leaves out its fields."""
+    if hasattr(kind, "types"):  # a tuple
+        return getattr(kind, "fields", None), [*map(_spelt, kind.types)]
+    if isinstance(kind, types.StructRef):
+        return [*map(_spelt, kind.field_dict.values())]
+    return str(kind)
+
+
+@functools.cache
+def _toolchain() -> Any:
+    sources = b"".join(Path(file).read_bytes() for file in (__file__, intrinsics.__file__))
+    processor = registry.cpu_target.target_context.codegen().magic_tuple()
+    versions = sys.version, numba.__version__, np.__version__
+    return hashlib.sha256(sources).hexdigest(), processor, versions, numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
+
+
+def _cause(error: Exception) -> str:
+    """From numba's pages of text, the innermost complaint and the user's line nearest to it."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    places = list(re.finditer(r'File "(.*)", line (\d+):', text))
+    libraries = [
+        Path(module.__file__ or "").parent for module in (numba, sys.modules["hyperagents"])
+    ]
+    own = [p for p in places if not set(libraries) & set(Path(p[1]).resolve().parents)]
+    if not own:
+        return text[:500]
+    before = re.split(r"Failed in nopython mode pipeline.*", text[: places[0].start()])[-1]
+    complaint = " ".join(re.split(r"\n\s*There are \d+ cand|During:", before)[0].split())
+    return f"{Path(own[0][1]).name}, line {own[0][2]}: {complaint[:300]}"

@@ -1,0 +1,100 @@
+"""Compiling in another process, while this one goes on in plain Python.
+
+A thread would do, but numba holds Python's lock most of the time, and a live page would stutter.
+"""
+
+import contextlib
+import logging
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hyperagents.core.compiling.backend import Request
+
+_LOGGER = logging.getLogger("hyperagents")
+
+_jobs: queue.SimpleQueue[list["Request"]] = queue.SimpleQueue()
+_pending: dict[str, threading.Event] = {}  # by key
+_lock = threading.Lock()
+_is_on = False
+
+
+def compile_in_background() -> None:
+    """From now on, work that can be done plainly doesn't wait. For processes that serve a page."""
+    global _is_on
+    with _lock:
+        if not _is_on:
+            _is_on = True
+            threading.Thread(target=_work_through_jobs, daemon=True).start()
+
+
+def is_on() -> bool:
+    return _is_on
+
+
+def is_busy() -> bool:
+    return bool(_pending)
+
+
+def submit(requests: list["Request"]) -> None:
+    with _lock:
+        if new := [request for request in requests if request.key not in _pending]:
+            _pending.update({request.key: threading.Event() for request in new})
+            _jobs.put(new)
+
+
+def wait_for(requests: list["Request"]) -> None:
+    for request in requests:
+        if done := _pending.get(request.key):
+            done.wait()
+
+
+def _work_through_jobs() -> None:
+    while True:
+        requests = _jobs.get()
+        try:
+            _compile_elsewhere(requests)
+            for request in requests:
+                request.compile()  # whatever the other process couldn't
+        except Exception as error:
+            _LOGGER.warning("hyperagents: %s\nIt goes on in plain Python.", error)
+        finally:
+            for request in requests:
+                _pending.pop(request.key).set()
+
+
+def _compile_elsewhere(requests: list["Request"]) -> None:
+    from numba.core.serialize import dumps  # it can send closures, and a notebook's functions
+
+    with contextlib.suppress(Exception):
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", __name__],
+            input=dumps([(request.code.function, request.signature) for request in requests]),
+            capture_output=True,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            check=True,
+        )
+        # A file that was edited since this process read it gives another key.
+        results = pickle.loads(done.stdout)
+        for request in requests:
+            request.take(results[request.key])
+
+
+def _serve_one_job() -> None:
+    from hyperagents.core.compiling.backend import Request
+    from hyperagents.core.compiling.frozen_code import freeze
+
+    with contextlib.redirect_stdout(sys.stderr):  # a user's module may print
+        job = pickle.load(sys.stdin.buffer)
+        requests = [Request(freeze(function), signature) for function, signature in job]
+        results = {request.key: request.compile_to_bytes() for request in requests}
+    pickle.dump(results, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    _serve_one_job()

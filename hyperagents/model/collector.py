@@ -1,0 +1,69 @@
+"""The data collector of a model that was given reporters."""
+
+import copy
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import mesa
+
+from hyperagents.model.mesa_bridge import CollectedValues
+
+Reporters = Mapping[Any, Any] | None
+
+_UNCHANGING = (str, int, float, type(None))
+
+
+class Collector(mesa.DataCollector):
+    """Mesa's collector, made fit for two kinds of agents that refer to each other."""
+
+    def __init__(self, of_model: Reporters, of_agents: Reporters, by_type: Reporters) -> None:
+        def wrapped(reporters: Reporters, may_lack: bool) -> dict[str, _Reporter]:
+            return {name: _Reporter(one, may_lack) for name, one in (reporters or {}).items()}
+
+        of_all = wrapped(of_agents, may_lack=True)
+        of_types = {kind: wrapped(own, may_lack=False) for kind, own in (by_type or {}).items()}
+        super().__init__(of_model, of_all, of_types)
+        self._wrapped = [pair for own in (of_all, *of_types.values()) for pair in own.items()]
+        self.model_vars = {name: CollectedValues() for name in of_model or ()}
+
+    def collect(self, model: Any) -> None:
+        # Values are copied, and copying an agent among them would copy the whole model.
+        model.population.keeps_agents_uncopied = True
+        try:
+            super().collect(model)
+        finally:
+            model.population.keeps_agents_uncopied = False
+        for name, reporter in self._wrapped:
+            if reporter.missing and not reporter.is_settled and model.n_nodes * model.n_hyperedges:
+                reporter.is_settled = True
+                problem = f"No agent has the attribute {reporter.missing!r} so far"
+                warnings.warn(f"{problem}, so the reporter {name!r} gives None.", stacklevel=2)
+
+
+class _Reporter:
+    """Reads a value as it is now. If agents `may_lack` the attribute, those that do give None."""
+
+    def __init__(self, reporter: Any, may_lack: bool) -> None:
+        self._reporter, self._may_lack = reporter, may_lack or isinstance(reporter, str)
+        self.missing: str | None = None
+        self.is_settled = False  # some agent had the attribute, or the user has been told
+
+    def __call__(self, agent: mesa.Agent) -> Any:
+        try:
+            value = self._read(agent)
+        except AttributeError as error:
+            if not self._may_lack or error.obj is not agent:
+                raise
+            self.missing = error.name
+            return None
+        self.is_settled = True
+        return value if isinstance(value, _UNCHANGING) else copy.deepcopy(value)
+
+    def _read(self, agent: mesa.Agent) -> Any:
+        match self._reporter:
+            case str(name):
+                return getattr(agent, name)
+            case [function, arguments]:
+                return function(agent, *arguments)
+        return self._reporter(agent)

@@ -1,0 +1,174 @@
+"""A rule that is written outside the package, with `hyperagents.parts`."""
+
+import copy
+import pickle
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from support.checks import members_of
+from support.growing import grown
+
+import hyperagents as ha
+from hyperagents import parts
+from hyperagents.rules import rule_of
+
+
+def befriend(log, indexes, state, rng):
+    """A newcomer forms a triple with a node and with a member of one of its hyperedges."""
+    host = parts.choose_node(log, indexes, rng.random())
+    group = parts.nth_hyperedge(log, indexes, host, rng.integers(0, parts.degree(indexes, host)))
+    guest = parts.nth_member(log, indexes, group, rng.integers(0, parts.size(indexes, group)))
+    triple = parts.add_hyperedge(log)
+    for node in [parts.add_node(log), host]:
+        parts.add_incidence(log, triple, node)
+    if guest != host and parts.is_member(log, indexes, guest, group):
+        parts.add_incidence(log, triple, guest)
+
+
+@dataclass(frozen=True)
+class Friends(ha.Rule):
+    mechanism = parts.Mechanism([befriend], room=(1, 1, 3))
+    indexes = ("living",)
+    starting_hyperedges = ((0, 1),)
+
+    alpha: float = parts.parameter("the power of the host's degree", default=1.0, positive=True)
+
+    def weight_law(self, kind):
+        return parts.WeightLaw(self.alpha) if kind == parts.NODES else None
+
+
+def test_it_grows_alike_at_both_speeds_and_in_any_stretches(monkeypatch):
+    whole = grown(Friends(), ha.Poisson(), 5000)
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "never")
+    model = ha.GrowthModel(Friends(), ha.Poisson(), rng=1)
+    model.grow(events=2000)
+    model = copy.deepcopy(pickle.loads(pickle.dumps(model)))
+    model.step()
+    model.grow(events=2999)
+    assert model.history == whole
+    groups = members_of(whole.at(event=200))
+    for number, (_, *old) in enumerate(groups[1:], start=1):
+        assert any(set(old) <= set(group) for group in groups[:number])
+
+
+def test_agents_can_steer_it_and_steps_can_be_added(monkeypatch):
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "never")
+    model = ha.GrowthModel(ha.CustomRule(Friends(), add=[lambda event: event.add_node()]), rng=1)
+    model.grow(events=20)
+    model.node(0).remove()
+    model.node(2).fitness = 1e9
+    before = model.node(2).degree
+    model.grow(events=50)
+    assert (model.node(2).degree, model.n_nodes) == (before + 50, 141)
+    with pytest.raises(ValueError, match="never chooses a hyperedge"):
+        model.hyperedges[0].fitness = 2
+
+
+def test_a_history_names_it_and_a_subclass_doesnt_pass_for_its_parent(tmp_path):
+    history = grown(Friends(2), None, 0)
+    assert history.metadata["rule"] == {"kind": f"{__name__}:Friends", "alpha": 2}
+    assert rule_of(history) == Friends(2)
+    history.save(tmp_path / "run.hif.json")
+    assert rule_of(ha.read(tmp_path / "run.hif.json")) is None
+    assert type("Other", (ha.BAKernel,), {})().kind.endswith(":Other")
+
+
+def mistaken(log, indexes, state, rng):
+    node = parts.add_node(log)
+    if parts.event_time(log) < 3:
+        parts.link(log, 0, node)
+    elif state.mistake == 0:
+        parts.link(log, node, node)
+    elif state.mistake == 1:
+        parts.link(log, node, node + 1)
+    elif state.mistake == 2:
+        parts.link(log, node, parts.NOTHING)
+    elif state.mistake == 3:
+        parts.add_node(log)
+    elif state.mistake == 4:
+        for _ in range(10**6):
+            parts.link(log, 0, node)
+    elif state.mistake == 5:
+        parts.link(log, parts.degree(indexes, 0), node)
+    elif state.mistake == 6:
+        parts.copy_hyperedge(log, indexes, 0, 1.0, rng)
+    elif state.mistake == 7:
+        parts.add_incidence(log, 1, 0)
+    else:
+        for hyperedge in (1, 0, 1):
+            parts.add_incidence(log, hyperedge, node)
+
+
+@dataclass(frozen=True)
+class Mistaken(ha.Rule):
+    mechanism = parts.Mechanism([mistaken], room=(1, 1, 3))
+    starting_hyperedges = ((0,),)
+    mistake: int = parts.parameter("which one", whole=True)
+
+
+@pytest.mark.parametrize("setting", ["never", "always"])
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    list(
+        enumerate(
+            [
+                "already held it",
+                "doesn't exist",
+                "used NOTHING",
+                "more room",
+                "more room",
+                'needs the index "living"',
+                'must have "members"',
+                "joins an old hyperedge",
+                "already held it",
+            ]
+        )
+    ),
+)
+def test_a_mistake_in_a_step_is_named_and_its_event_undone(monkeypatch, setting, mistake, message):
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", setting)
+    model = ha.GrowthModel(Mistaken(mistake))
+    with pytest.raises(ValueError, match=message):
+        model.grow(events=5)
+    assert (model.n_events, model.n_nodes, model.n_incidences) == (2, 3, 5)
+    assert members_of(model.history) == [[0], [0, 1], [0, 2]]
+
+
+def test_a_step_cant_use_the_retired(monkeypatch):
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "never")
+    model = ha.GrowthModel(Mistaken(0))
+    model.node(0).remove()
+    with pytest.raises(ValueError, match="has retired"):
+        model.step()
+
+
+def beyond_numba(log, indexes, state, rng):
+    for _ in range(np.array([{"nodes": 1, "of": None}])[0]["nodes"]):
+        parts.add_node(log)
+
+
+def test_a_step_that_cant_be_compiled_says_where_and_runs_plainly(monkeypatch, caplog):
+    rule = type("Own", (ha.Rule,), {"mechanism": parts.Mechanism([beyond_numba], (1, 0, 0))})()
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "auto")
+    monkeypatch.setattr("hyperagents.core.compiling.policy._WORTH_COMPILING", 0.01)
+    assert grown(rule, None, 3000).n_nodes == 3000
+    assert caplog.text.count("can't compile") == 1
+    assert f"test_own_rules.py, line {beyond_numba.__code__.co_firstlineno + 1}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: type("Bare", (ha.Rule,), {})(), "Bare has no steps"),
+        (lambda: parts.Mechanism([lambda event: None], (1, 1, 1)), "use CustomRule"),
+        (lambda: parts.Mechanism([befriend], 3), "room = 3 is not valid"),
+        (lambda: type("Own", (Friends,), {"indexes": ["livin"]})(), "Did you mean 'living'"),
+        (lambda: type("Own", (Friends,), {"__annotations__": {"steps": int}}), "it is taken"),
+        (lambda: ha.GrowthModel(Friends), "Call it"),
+        (lambda: ha.fit(grown("ba", None, 9), Friends), "names no likelihoods"),
+    ],
+)
+def test_a_mistake_in_the_class_is_named(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
