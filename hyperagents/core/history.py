@@ -23,6 +23,7 @@ Labels: TypeAlias = NDArray[Any]
 
 _BY_EVENT = ("event_times", "nodes_after", "hyperedges_after", "incidences_after")
 _BY_INCIDENCE = ("hyperedge_of", "node_of")
+NOTES_BY_EVENT = ("source_rows", "date_precisions", "utc_offsets")  # each an array, or None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +45,7 @@ class History:
     metadata
         Where the history comes from. A simulation gives its version, seed, rule and arrivals.
         `metadata["dated"]` is true when the times are days since 1970-01-01 UTC.
+        `core.origin.describe_reading` puts into words how a file was read.
     node_ids, hyperedge_ids
         What the data calls each node and hyperedge, in birth order. None where they are known by
         their numbers. Tables, snapshots and files show these ids; the arrays hold numbers.
@@ -51,6 +53,12 @@ class History:
         By event, the row of the file where it first appears (0 for none), or None.
     endings
         What has retired or left, as `Endings`.
+    node_names
+        Each node's name for display, in birth order, where the data has names beside ids.
+    date_precisions, utc_offsets
+        By event, how its date was written: the finest unit, as a position in
+        `core.dates.PRECISIONS`, and the minutes by which its zone is ahead of UTC. So `2019`
+        differs from `2019-01-01`, though their times are equal. None where this is unknown.
     """
 
     event_times: Floats
@@ -65,14 +73,17 @@ class History:
     hyperedge_ids: Labels | None = None
     source_rows: Integers | None = None
     endings: Endings = field(default_factory=Endings.none)
+    node_names: Labels | None = None
+    date_precisions: NDArray[np.int16] | None = None
+    utc_offsets: NDArray[np.int16] | None = None
 
     def __post_init__(self) -> None:
         # The arrays are shared with a model that is still growing, and with other moments.
         last = len(self.event_times) - 1
         lengths = {
-            **dict.fromkeys((*_BY_EVENT, "source_rows"), last + 1),
+            **dict.fromkeys((*_BY_EVENT, *NOTES_BY_EVENT), last + 1),
             **dict.fromkeys(_BY_INCIDENCE, self.incidences_after[last]),
-            "node_ids": self.nodes_after[last],
+            **dict.fromkeys(("node_ids", "node_names"), self.nodes_after[last]),
             "hyperedge_ids": self.hyperedges_after[last],
         }
         for name, length in lengths.items():
@@ -169,9 +180,13 @@ class History:
     def nodes(self) -> pd.DataFrame:
         """A row a node, isolated and retired ones included: node, event, born, degree.
 
-        If anything has ended, `retired` gives the time, or NaN.
+        If anything has ended, `retired` gives the time, or NaN. If the data has names beside its
+        ids, `name` gives them.
         """
-        return self._table(NODES, "node", self.node_ids, "degree", self.degrees())
+        table = self._table(NODES, "node", self.node_ids, "degree", self.degrees())
+        if self.node_names is not None:
+            table.insert(1, "name", self.node_names)
+        return table
 
     def hyperedges(self) -> pd.DataFrame:
         """A row a hyperedge, empty and retired ones included: hyperedge, event, born, size.
@@ -254,6 +269,7 @@ class History:
             node_ids=_named(nodes, self.node_ids),
             hyperedge_ids=_named(hyperedges, self.hyperedge_ids),
             endings=Endings.none(),
+            node_names=None if self.node_names is None else self.node_names[nodes],
         )
 
     def _table(

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from hyperagents.core.dates import DAYS_IN
+from hyperagents.core.dates import DAYS_IN, as_dates
 from hyperagents.core.parameters import Parameter, choose, show
 from hyperagents.core.tables import Floats
 
@@ -24,7 +24,7 @@ class Resolution:
         if not self.months:
             return np.full(len(times), self.step)
         # Counting from the next day serves the last days of months as well as the first.
-        month = _as_dates(times + 1).astype("datetime64[M]")
+        month = as_dates(times + 1).astype("datetime64[M]")
         return ((month + np.timedelta64(self.months, "M")).astype("datetime64[D]") - month).astype(
             float
         )
@@ -63,7 +63,7 @@ def _common_months(distinct: Floats) -> int:
     """The step in months, if all dates are one day of their month, or all the last. Else 0."""
     if np.diff(distinct).min() < 27 or np.ptp(distinct % 1) > 1e-6:
         return 0
-    for dates in (_as_dates(distinct), _as_dates(distinct + 1)):
+    for dates in (as_dates(distinct), as_dates(distinct + 1)):
         months = dates.astype("datetime64[M]")
         if np.ptp((dates - months).astype(int)) == 0:
             return int(np.gcd.reduce(np.diff(months).astype(int)))
@@ -85,7 +85,3 @@ def _common_step(gaps: Floats, error: float) -> float | None:
         if abs(misfit - fraction) > allowed:
             return None
         parts *= fraction.denominator
-
-
-def _as_dates(days: Floats) -> np.ndarray:
-    return np.floor(days).astype(np.int64).astype("datetime64[D]")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hyperagents.core.compiling.jit import compiled
-from hyperagents.core.history import History, events_of
+from hyperagents.core.history import NOTES_BY_EVENT, History, events_of
 from hyperagents.core.tables import Floats, Ids, Integers
 from hyperagents.inference.data.resolution import Resolution
 
@@ -58,6 +58,7 @@ def _reordered(history: History, order: Integers) -> History:
         """Items without ids go by their former numbers."""
         return former if labels is None else labels[former]
 
+    notes = {name: getattr(history, name) for name in NOTES_BY_EVENT}
     return replace(
         history,
         nodes_after=nodes_after,
@@ -67,7 +68,8 @@ def _reordered(history: History, order: Integers) -> History:
         hyperedge_of=np.argsort(hyperedges).astype(np.int32)[history.hyperedge_of[rows]],
         node_ids=moved(history.node_ids, nodes),
         hyperedge_ids=moved(history.hyperedge_ids, hyperedges),
-        source_rows=None if history.source_rows is None else history.source_rows[order],
+        node_names=None if history.node_names is None else history.node_names[nodes],
+        **{name: values[order] for name, values in notes.items() if values is not None},
     )
 
 
