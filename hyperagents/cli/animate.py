@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hyperagents.cli._reading import add_read_options, read_from
 from hyperagents.cli._scenario import add_scenario_options, load_scenario
 
 if TYPE_CHECKING:
@@ -15,25 +16,25 @@ def add_to(commands: Any) -> None:
     summary = "write the start of a run as a film for slides"
     parser = commands.add_parser("animate", help=summary, description=summary)
     add = parser.add_argument
-    add("source", help="a scenario, whose first run is shown, or a saved history")
     add("--out", type=Path, required=True, metavar="FILE", help="a .gif, or with ffmpeg an .mp4")
     add("--events", type=int, default=500, metavar="N", help="the most to show (default: 500)")
     add("--seconds", type=float, default=12, help="the length of the film (default: 12)")
     add_scenario_options(parser)
+    about = "a scenario, whose first run is shown, or a saved history or data file"
+    add_read_options(parser, metavar="SOURCE", help=about)
     parser.set_defaults(command=animate)
 
 
 def animate(options: argparse.Namespace) -> None:
     from hyperagents.core.parameters import Parameter
     from hyperagents.drawing import animation
-    from hyperagents.io.read import read
 
-    events, source = Parameter(whole=True).check("--events", options.events), Path(options.source)
+    events, source = Parameter(whole=True).check("--events", options.events), Path(options.file)
     if source.is_file() and source.suffix.lower() != ".toml" and source.name != "record.json":
-        whole, title, theory = read(source), "", None
+        whole, title, theory = read_from(options), "", None
         history = whole.at(event=min(events, whole.n_events))
     else:
-        scenario = load_scenario(options.source, options)
+        scenario = load_scenario(options.file, options)
         point = scenario.points[0]
         history = _beginning(point, scenario.seed, events)
         title, theory = point.label, point.law("degree")

@@ -141,9 +141,9 @@ def as_time(key: str, moment: Any, is_dated: bool) -> float:
     raise ValueError(f"{key} = {show(moment)} is not a date, such as '2001-05-31'.")
 
 
-def is_on_calendar(days: float) -> bool:
-    """Whether Python and Matplotlib have a date for it."""
-    return _FIRST_DAY <= days <= _LAST_DAY
+def is_on_calendar(days: Any) -> Any:
+    """Whether Python and Matplotlib have a date for a time, or for each of an array."""
+    return (days >= _FIRST_DAY) & (days <= _LAST_DAY)
 
 
 def show_time(time: float, is_dated: bool) -> str:

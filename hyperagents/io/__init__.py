@@ -1,4 +1,1 @@
-"""Reading and writing histories.
-
-Each reader turns its format into `Records`, and `records.assemble` makes the `History`.
-"""
+"""Reading, in the one-way stages `formats`, `layouts`, `cells` and `rows`, and writing."""

@@ -8,19 +8,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from hyperagents.core.dates import iso_dates, iso_dates_as_written
 from hyperagents.core.files import replacing
 from hyperagents.core.history import History
-from hyperagents.io.cells.column import TEXT, to_arrow, to_numpy
-from hyperagents.io.cells.times import written_times
-from hyperagents.io.files import HIF_SUFFIXES, PARQUET_SUFFIXES, is_gzipped, suffix_of
-from hyperagents.io.formats.hif import hif_bytes
+from hyperagents.io.formats.files import HIF_SUFFIXES, PARQUET_SUFFIXES, is_gzipped, suffix_of
+from hyperagents.io.formats.hif_writing import write_hif
 from hyperagents.io.formats.parquet import write_parquet
 from hyperagents.io.formats.safe_csv import guarded, write_arrow_csv
-from hyperagents.io.layouts.hawkesnet import two_tables
-from hyperagents.io.layouts.log_table import log_table
+from hyperagents.io.formats.table import TEXT, to_arrow, to_numpy
+from hyperagents.io.rows.hawkesnet import two_tables
+from hyperagents.io.rows.log_table import log_table
 
 
 def save(
@@ -52,10 +53,10 @@ def save(
             _write_table(history, log_table(history), file)
     elif suffix in HIF_SUFFIXES:
         with _writing(path) as file:
-            file.write(hif_bytes(history))
+            write_hif(history, file)
     elif suffix in PARQUET_SUFFIXES and not is_gzipped(path):
         with _writing(path) as file:
-            write_parquet(history, file)
+            write_parquet(history, log_table(history), file)
     else:
         raise ValueError(f"{path.name}: End the name with .hif.json, .parquet or .csv.")
 
@@ -82,6 +83,21 @@ def _write_table(history: History, table: pd.DataFrame, file: BinaryIO) -> None:
     columns = {name: guarded(to_arrow(cells)) for name, cells in table.items()}
     for name in {"time", "ended"}.intersection(columns):
         times = columns[name].dictionary_encode()  # many rows share each
-        written = written_times(to_numpy(times.dictionary), history)
-        columns[name] = pa.array(map(str, written.tolist()), TEXT).take(times.indices)
+        written, each = to_numpy(times.dictionary), times.indices
+        if history.metadata.get("dated"):
+            written = iso_dates(written)
+            if (
+                name == "time"
+                and history.date_precisions is not None
+                and history.utc_offsets is not None
+            ):
+                written = iso_dates_as_written(
+                    history.event_times, history.date_precisions, history.utc_offsets
+                )
+                each = (
+                    table["event"].to_numpy()
+                    if "event" in table
+                    else np.searchsorted(history.event_times, table["time"])
+                )
+        columns[name] = pa.array(map(str, written.tolist()), TEXT).take(each)
     write_arrow_csv(pa.table(columns), file)

@@ -1,1 +1,1 @@
-"""From the text of cells to ids and times."""
+"""Stage 3: from cells to ids and times."""

@@ -1,88 +1,128 @@
 """Ids, numbered without a change to their spelling."""
 
 import unicodedata
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyperagents.core.history import Labels
+from hyperagents.core.parameters import show
 from hyperagents.core.tables import Integers
-from hyperagents.io.cells.column import Column, to_numpy
 from hyperagents.io.formats.safe_csv import unguarded
-from hyperagents.io.records import NONE, first_positions
+from hyperagents.io.formats.table import TEXT, Column, to_numpy
+from hyperagents.io.options import Options
 
-_NOBODY = r"(?i)^(|NA|N/A|#N/A|NaN|NULL|None|-)$"
+NONE = -1  # in place of a node or a hyperedge
+_ERROR_CELL = r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)"
+# What stands where a name is missing, or where a list of names is cut short
+_PLACEHOLDER = (
+    rf"^({_ERROR_CELL}|(?i:\[?no authors? [\w ]*(available|listed|found)\]?|\[anonymous\]"
+    r"|undisclosed.recipients:?))$|\s*(…|\.\.\.+|\bet al\.?)$|^(…|\.\.\.)\s*"
+)
+_MAYBE_NOBODY = r"(?i)^(NA|N/A|NaN|NULL|None|<NA>|-|\?|unknown|anonymous)$"
 
 
-def number_ids(*columns: Column, optional: bool = False) -> tuple[Integers, Labels]:
+def number_ids(
+    *columns: Column, optional: bool = False, people: Options | None = None
+) -> tuple[Integers, Labels]:
     """Number the ids of columns that name the same kind of thing, one column after the other.
 
-    Returns the numbers and the id of each. An empty cell is `NONE` if ids are `optional`.
+    Returns the numbers and the id of each. An empty cell is `NONE` if ids are `optional`. For
+    `people`, so is a placeholder, and the options get notes of what may be no name.
     """
-    columns = tuple(map(_tidy, columns))
-    if not optional:
-        for column in columns:
-            column.refuse(column.is_empty(), "is empty.")
-    return _number(columns)
+    numbers, ids = _number(columns, _PLACEHOLDER if people else f"^{_ERROR_CELL}$", people)
+    parts = np.split(numbers, np.cumsum([len(column) for column in columns])[:-1])
+    for column, part in zip(columns, parts, strict=True) if not optional else ():
+        if (is_missing := part == NONE).any():
+            is_empty = column.take(np.flatnonzero(is_missing)).trimmed().is_empty()[0]
+            column.refuse(is_missing, "is empty." if is_empty else "stands for a missing value.")
+    return numbers, to_numpy(ids.values)
+
+
+def exact_ids(column: Column) -> tuple[Integers, Labels]:
+    """For our own tables, in which every spelling is an id of its own."""
+    numbers, ids = _number((replace(column, typed_in=False),), None, None)
+    is_counting = column.typed_in and ids.values.equals(pa.array(np.arange(len(ids))).cast(TEXT))
+    return numbers, np.arange(len(ids)) if is_counting else to_numpy(ids.values)
 
 
 def look_up(
     listed: Column, *references: Column, optional: bool = False
 ) -> tuple[Labels, list[Integers]]:
     """The ids of a column that lists each once, and the positions there that references name."""
-    own, ids = number_ids(listed)
-    listed = _tidy(listed)
+    numbers, ids = _number((listed, *references), None, None)
+    own, *parts = np.split(numbers, np.cumsum([len(c) for c in (listed, *references)])[:-1])
+    listed.refuse(own == NONE, "is empty.")
     listed.refuse(own != np.arange(len(own)), "is listed twice.")
-    return ids, [_positions(listed, _tidy(reference), optional) for reference in references]
+    unlisted = ids.take(np.arange(len(own), len(ids)))
+    is_gap = np.r_[
+        np.zeros(len(own), bool), unlisted.matches(f"^{_ERROR_CELL}$|{_MAYBE_NOBODY}"), True
+    ]
+    for reference, found in zip(references, parts, strict=True):
+        found[is_gap[found] & optional] = NONE  # R writes a gap as NA
+        reference.refuse((found == NONE) & (not optional), "is empty.")
+        reference.refuse(
+            found >= len(own), f"is not in the column {listed.name} of {listed.source}."
+        )
+    return to_numpy(ids.values[: len(own)]), parts
 
 
-def _positions(listed: Column, reference: Column, optional: bool) -> Integers:
-    if listed.is_text != reference.is_text:
-        listed, reference = listed.as_text(), reference.as_text()
-    found = to_numpy(pc.index_in(reference.values, listed.values).fill_null(NONE)).astype(np.int64)
-    # R writes a gap as NA, and pandas writes whole numbers as 45.0 in a column with gaps.
-    text = reference.take(unknown := np.flatnonzero(found == NONE)).as_text()
-    is_id = ~((text.is_empty() | text.matches(_NOBODY)) & optional)
-    if is_id.any():
-        text = text.take(np.flatnonzero(is_id))
-        whole = text.holding(pc.replace_substring_regex(text.values, r"^(\d+)\.0$", r"\1"))
-        again = _number((listed, whole))[0][len(listed) :]
-        text.refuse(again == NONE, "is empty.")
-        text.refuse(again >= len(listed), f"is not in the column {listed.name} of {listed.source}.")
-        found[unknown[is_id]] = again
-    return found
-
-
-def _tidy(column: Column) -> Column:
-    """The ids as whole numbers or as text."""
-    if pa.types.is_integer(column.values.type) or pa.types.is_floating(column.values.type):
-        try:
-            return column.holding(column.values.cast(pa.int64()))
-        except pa.ArrowInvalid:
-            pass  # fractions and huge numbers
-    column = column.as_text()
-    return column.holding(pc.utf8_trim_whitespace(column.values)) if column.typed_in else column
-
-
-def _number(columns: tuple[Column, ...]) -> tuple[Integers, Labels]:
-    if any(column.is_text for column in columns):
-        columns = tuple(column.as_text() for column in columns)
-    values = pa.concat_arrays([column.values for column in columns])
-    if (empty := np.concatenate([column.is_empty() for column in columns])).any():
-        values = pc.if_else(empty, None, values)
-    encoded = values.dictionary_encode()
+def _number(
+    columns: tuple[Column, ...], missing: str | None, people: Options | None
+) -> tuple[Integers, Column]:
+    try:  # Whole numbers stay numbers, unless there is text, a fraction or a huge one.
+        filled = [c.values for c in columns if not c.is_empty().all()]
+        are_numbers = all(
+            pa.types.is_integer(v.type) or pa.types.is_floating(v.type) for v in filled
+        )
+        parts = [
+            c.values.cast(pa.int64()) if are_numbers and filled else c.as_text().values
+            for c in columns
+        ]
+    except pa.ArrowException:
+        parts = [column.as_text().values for column in columns]
+    encoded = pa.concat_arrays(parts).dictionary_encode()
     numbers = to_numpy(encoded.indices.fill_null(NONE)).astype(np.int64)
-    labels, first = encoded.dictionary, columns[0]
-    spelt = unguarded(labels) if first.separator else labels
-    ids = to_numpy(spelt)
-    looks: Any = ids
-    if first.is_text and first.typed_in and not pc.all(pc.string_is_ascii(labels)).as_py():
-        # Spellings that look alike are one id: an accent in two parts, a no-break space.
-        looks = [unicodedata.normalize("NFC", id_).replace("\xa0", " ") for id_ in ids]
-    elif spelt is labels:
+    ids = replace(
+        columns[0], values=encoded.dictionary, rows=np.zeros(len(encoded.dictionary), int)
+    )
+    if not ids.is_text:
         return numbers, ids
-    merged, distinct = pd.factorize(np.array(looks, object))  # also '=a with =a
-    return np.r_[merged, NONE][numbers], ids[first_positions(merged, len(distinct))]
+    ids = ids.holding(unguarded(ids.values)) if ids.separator else ids
+    if (ids.typed_in or missing) and ids.holds("_x000D_"):  # Excel's spelling of a line's end
+        ids = ids.without(r"_x000D_\n?")
+    ids = ids.trimmed() if ids.typed_in else ids
+    if missing and (found := ids.matches(f"{missing}|{_MAYBE_NOBODY}")).any():
+        ids = _without_placeholders(ids, found, missing, numbers, people)
+    looks = ids.values
+    if ids.typed_in and not pc.all(pc.string_is_ascii(looks), min_count=0).as_py():
+        # Spellings that look alike are one id: an accent in two parts, a no-break space.
+        looks = [unicodedata.normalize("NFC", id_).replace("\xa0", " ") for id_ in to_numpy(looks)]
+        looks = pa.array(looks, TEXT)
+    if ids.typed_in and ids.holds(".0") and not ids.matches(r"^\d+\.\d*[1-9]$").any():
+        looks = pc.replace_substring_regex(looks, r"^(\d+)\.0$", r"\1")  # as pandas writes 45
+    is_empty = ids.is_empty()
+    if looks.equals(encoded.dictionary):
+        merged = np.where(is_empty, NONE, np.cumsum(~is_empty) - 1)
+    else:
+        merged = to_numpy(
+            pc.if_else(is_empty, None, looks).dictionary_encode().indices.fill_null(NONE)
+        )
+    firsts = np.flatnonzero(merged > np.maximum.accumulate(np.r_[NONE, merged])[:-1])
+    return np.r_[merged, NONE].astype(np.int64)[numbers], ids.take(firsts)
+
+
+def _without_placeholders(
+    ids: Column, found: np.ndarray, missing: str, numbers: Integers, people: Options | None
+) -> Column:
+    is_doubtful = found & ids.matches(_MAYBE_NOBODY)
+    kinds = {"is no name, and is left out": found & ~is_doubtful}
+    kinds["is read as a name, but may mean that one is missing. If so, empty it"] = is_doubtful
+    for meaning, which in kinds.items():
+        if people and which.any():
+            examples = " or ".join(map(show, ids.values.filter(which)[:3].to_pylist()))
+            count = np.r_[which, False][numbers].sum()
+            people.notes.append(f"In {count:,} places, {examples} {meaning}.")
+    return ids.without(missing)

@@ -1,169 +1,185 @@
-"""Times from numbers and dates as people write them, and dates back from times."""
+"""Times from numbers and dates as people write them."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pandas.tseries.api import guess_datetime_format
 
-from hyperagents.core.history import History
-from hyperagents.core.tables import Floats
-from hyperagents.io.cells.column import Column, to_numpy
-from hyperagents.io.layouts.column_names import words_of
-from hyperagents.io.options import WITHOUT_TIMES, Options, option
-from hyperagents.io.records import Times
+from hyperagents.core import dates
+from hyperagents.core.tables import Flags, Floats, Integers
+from hyperagents.io.formats.table import Column, to_numpy
+from hyperagents.io.options import WITHOUT_TIMES, Options, Reading, option
 
-_TICKS_A_DAY = {"D": 1, "s": 86_400, "ms": 86_400_000, "us": 86_400_000_000}
-_SPACES = " \xa0\u202f'"
-_NUMBER = r"^[+-]?(([1-9]\d{{0,2}}([{0}]\d{{3}})+|\d+)([{1}]\d*)?|[{1}]\d+)([eE][+-]?\d+)?$"
-_NUMBER_BY_DECIMAL = {
-    ".": _NUMBER.format("," + _SPACES, "."),
-    ",": _NUMBER.format("." + _SPACES, ","),
-}
-_COMPACT_DATE = r"^(1[7-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
-_ZONE = r":\d\d(\.\d+)? ?(Z|[+-]\d\d(:?\d\d)?)$"
-_LONGEST_DATE = 64
-_GUESSES = 12  # how many of a column's dates may suggest its format
+TICKS_A_DAY = {"days": 1, "s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+_NUMBER = r"^[+-]?(([1-9]\d{{0,2}}([{0} \xa0\x{{202f}}']\d{{3}})+|\d+)([{1}]\d*)?|[{1}]\d+)([eE][+-]?\d+)?$"
+_NUMBER_BY_DECIMAL = {".": _NUMBER.format(",", "."), ",": _NUMBER.format(".", ",")}
+_COMPACT_MONTH = r"^(1[5-9]|2[01])\d\d(0[1-9]|1[0-2])"
+_COMPACT_DAY = _COMPACT_MONTH + r"(0[1-9]|[12]\d|3[01])(([01]\d|2[0-3])([0-5]\d){1,2})?$"
+_ZONE = r"(?i):\d\d([.,]\d+)? ?([AP]M ?)?(Z|UT|GMT|[+-]\d)"
+_SKIP = "Give skip_undated=True (--skip-undated) to leave out rows without a time"
+
+
+class Times(NamedTuple):
+    values: Floats
+    dated: bool = False
+    forms: NDArray[np.int16] | None = None  # a row for each date: its precision and UTC offset
+
+    def take(self, positions: Integers) -> "Times":
+        forms = None if self.forms is None else self.forms[positions]
+        return Times(self.values[positions], self.dated, forms)
+
+    def followed_by(self, other: "Times") -> "Times":
+        forms = (
+            None if self.forms is None or other.forms is None else np.r_[self.forms, other.forms]
+        )
+        return (
+            Times(np.r_[self.values, other.values], self.dated, forms)
+            if len(other.values)
+            else self
+        )
+
+
+def has_time(column: Column, options: Options) -> Flags:
+    """Which rows to keep: all, unless those without a time are to be skipped."""
+    if not options.skip_undated:
+        return np.ones(len(column), bool)
+    kept = column.matches(r"\d") & ~column.matches("^#")
+    if skipped := len(kept) - kept.sum():
+        options.notes.append(f"Rows without a time ({skipped:,}) are left out.")
+    return kept
 
 
 def parse_times(column: Column, options: Options) -> Times:
     """Numbers as they are, or dates as days since 1970-01-01 UTC."""
-    if column.is_text:
-        column = column.holding(pc.utf8_trim_whitespace(column.values))
-    column.refuse(column.is_empty(), f"is empty. Fill it in, or give {WITHOUT_TIMES}.")
+    column = column.trimmed() if column.is_text else column
+    column.refuse(column.is_empty(), f"is empty. {_SKIP}, or {WITHOUT_TIMES} to read no times.")
     kind = column.values.type
     if not len(column):
         return Times(np.zeros(0))
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return Times(_days(to_numpy(column.values)), dated=True)
-    if options.date_format:
-        return _dates(column.as_text(), options.date_format)
-    if _holds_compact_dates(column):
-        return _dates(column.as_text(), "%Y%m%d")
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        numbers = to_numpy(column.values).astype(float)
-    elif pa.types.is_duration(kind):
-        numbers = to_numpy(column.values) / np.timedelta64(1, "D")
-    elif _is_number(column.take(np.arange(1)).as_text()):
-        numbers = _numbers(column.as_text(), options.decimal)
-    else:
-        return _dates(column.as_text(), None)
-    column.refuse(~np.isfinite(numbers), "is not a finite number.")
+        local = to_numpy(
+            pc.local_timestamp(column.values) if getattr(kind, "tz", 0) else column.values
+        )
+        has_clock = (local != local.astype("datetime64[D]")).any()
+        return _stamped(to_numpy(column.values), local, dates.SECOND if has_clock else dates.DAY)
+    if pa.types.is_duration(kind):
+        return Times(to_numpy(column.values) / np.timedelta64(1, "D"))
+    if options.date_format or (numbers := _numbers(column, options)) is None:
+        return _dates(column.as_text(), options)
+    column.refuse(~np.isfinite(numbers), f"is not a finite number. {_SKIP}.")
+    if options.time_unit:
+        days = numbers / TICKS_A_DAY[options.time_unit]
+        column.refuse(
+            ~dates.is_on_calendar(days), "lies outside the years 1 to 9999 in this time_unit."
+        )
+        precision = dates.DAY if (days % 1 == 0).all() else dates.SECOND
+        return Times(days, True, np.full((len(days), 2), (precision, 0), np.int16))
+    # Taken for numbers, 20240131 and 20240201 would lie 70 apart.
+    if options.decimal is None and column.take(np.arange(1)).matches(_COMPACT_MONTH).all():
+        if column.matches(_COMPACT_DAY).all():
+            return _dates(column.as_text(), options)
+        if column.matches(_COMPACT_MONTH + "$").all():
+            readings = [_dated(column.as_text(), "%Y%m"), ({"decimal": "."}, numbers[:3])]
+            options.refuse(f"{column.cell(0)} may be a year and a month, or a number.", readings)
     return Times(numbers)
 
 
-def looks_like_time(text: str) -> bool:
-    cell = Column("", "", pa.array([text.strip()]), np.arange(1))
-    return _is_number(cell) or any(_formats([text.strip()]))
+def whole_numbers(column: Column, problem: str) -> Integers:
+    if pa.types.is_signed_integer(column.values.type):
+        column.refuse(to_numpy(column.values.fill_null(-1)) < 0, problem)
+        return to_numpy(column.values).astype(np.int64)
+    column = column.trimmed()
+    column.refuse(~column.matches(r"^\d{1,15}(\.0)?$"), problem)
+    return to_numpy(column.values.cast(pa.float64())).astype(np.int64)
 
 
-def written_times(times: Floats, history: History) -> NDArray[Any]:
-    """Times of a history as files show them: numbers, or dates in the coarsest exact ISO form."""
-    if not history.metadata.get("dated"):
-        return times
-    for unit, ticks in _TICKS_A_DAY.items():
-        dates = np.rint(times * ticks).astype(np.int64).astype(f"datetime64[{unit}]")
-        if np.array_equal(_days(dates), times):
-            break
-    return np.datetime_as_string(dates, timezone="UTC")
+def _stamped(utc: NDArray[Any], local: NDArray[Any], precision: Any) -> Times:
+    forms = np.empty((len(utc), 2), np.int16)
+    forms[:, 0], forms[:, 1] = (
+        precision,
+        0 if local is utc else (local - utc) // np.timedelta64(1, "m"),
+    )
+    return Times(dates.as_days(utc), True, forms)
 
 
-def _days(dates: NDArray[np.datetime64]) -> Floats:
-    return dates.astype("datetime64[us]").astype(np.int64) / _TICKS_A_DAY["us"]
-
-
-def _is_number(cell: Column) -> bool:
-    return any(cell.matches(pattern).all() for pattern in _NUMBER_BY_DECIMAL.values())
-
-
-def _holds_compact_dates(column: Column) -> bool:
-    """Taken for numbers, 20240131 and 20240201 would lie 70 apart."""
-    is_named_so = {"date", "day"} & set(words_of(column.name))
-    return bool(is_named_so and column.as_text().matches(_COMPACT_DATE).all())
-
-
-def _cast(column: Column, kind: pa.DataType) -> NDArray[Any]:
-    column.values[:100].cast(kind)  # Arrow fails slowly, with a message for each value
-    return to_numpy(column.values.cast(kind))
-
-
-def _numbers(column: Column, decimal: str | None) -> Floats:
-    # Semicolons part the cells where commas are decimal, and there 1.234 may be a whole number.
-    if decimal == "." or (decimal is None and column.separator != ";"):
-        try:
-            return _cast(column, pa.float64())
-        except pa.ArrowInvalid:
-            pass
-    fits = {mark: column.matches(_NUMBER_BY_DECIMAL[mark]) for mark in decimal or ".,"}
-    if len(fits) == 2 and all(fit.all() for fit in fits.values()):
-        doubtful = column.matches(r"\." if column.separator == ";" else "[.,]")
-        column.refuse(doubtful, f"may have decimals or thousands. Give {option('decimal')}.")
-    mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == ","))
-    column.refuse(~fits[mark], "is not a number like the others.")
-    bare = pc.replace_substring_regex(column.values, rf"[^\d{mark}eE+-]", "")
-    return to_numpy(pc.replace_substring(bare, ",", ".").cast(pa.float64()))
-
-
-def _dates(column: Column, date_format: str | None) -> Times:
-    if date_format is None:
-        for zone in (None, "UTC"):
-            try:
-                return Times(_days(_cast(column, pa.timestamp("us", zone))), dated=True)
-            except pa.ArrowInvalid:
-                pass  # not strict ISO 8601
-    encoded = column.values.dictionary_encode()
-    texts, each = to_numpy(encoded.dictionary), to_numpy(encoded.indices)
-    distinct = column.holding(encoded.dictionary)
-    # pandas would take "now" and "today" for dates.
-    column.refuse(~distinct.matches(r"\d")[each], "is neither a number nor a date.")
-    readings: dict[str, NDArray[np.datetime64]] = {}
-    for candidate in [date_format] if date_format else _formats(texts[:_GUESSES].tolist()):
-        readings[candidate] = _parse(texts, candidate)
-    if not readings:
-        column.fail(0, f"is neither a number nor a known date. Give {option('date_format')}.")
-    best, *others = sorted(readings, key=lambda candidate: np.isnat(readings[candidate]).sum())
-    dates = readings[best]
-    column.refuse(np.isnat(dates)[each], f"is not a date of the form {best}.")
-    for other in others:
-        if not np.isnat(readings[other]).any():
-            advice = f"Give {option('date_format', best)} or {other}."
-            column.refuse((readings[other] != dates)[each], f"can be read two ways. {advice}")
-    if best == "ISO8601" and (zoned := distinct.matches(_ZONE)[each]).any():
-        column.refuse(~zoned, "has no time zone, though other times have.")
-    return Times(_days(dates)[each], dated=True)
-
-
-def _parse(texts: NDArray[np.object_], date_format: str) -> NDArray[np.datetime64]:
+def _cast(column: Column, kind: pa.DataType) -> NDArray[Any] | None:
     try:
-        dates = pd.to_datetime(texts, format=date_format, utc=True, errors="coerce")
-    except Exception as error:  # a directive given twice raises re.error
-        raise ValueError(f"date_format = {date_format!r} is not valid: {error}") from error
-    return dates.tz_localize(None).to_numpy()
+        column.values[:100].cast(kind)  # Arrow fails slowly, with a message for each value
+        return to_numpy(column.values.cast(kind))
+    except pa.ArrowInvalid:
+        return None
 
 
-def _formats(samples: list[str]) -> Iterator[str]:
-    """The formats that some dates may be in."""
-    found: dict[str, None] = {}
-    for sample in samples:
-        # pandas recognises a twelve-hour clock only in the morning.
-        sample = re.sub(r"(?i)\d\d?(:[\d:.]+ ?)[AP]M", r"01\1AM", sample[:_LONGEST_DATE])
-        for day_first in (True, False):
-            with warnings.catch_warnings(action="ignore"):
-                try:
-                    guess = guess_datetime_format(sample, dayfirst=day_first)
-                except (ValueError, ArithmeticError):
-                    continue
-            # Nobody writes the day between year and month, or after the month and a point.
-            if (
-                guess
-                and "%Y" in guess
-                and not guess.startswith(("%Y-%d", "%Y/%d", "%Y.%d", "%m.%d"))
-            ):
-                found["ISO8601" if guess.startswith("%Y-%m") else guess] = None
-    yield from found
+def _numbers(column: Column, options: Options) -> Floats | None:
+    """None for dates, even if some are only a year."""
+    if pa.types.is_integer(column.values.type) or pa.types.is_floating(column.values.type):
+        return to_numpy(column.values).astype(float)
+    column = column.as_text()
+    # Semicolons part the cells where commas are decimal, and there 1.234 may be a whole number.
+    is_plain = options.decimal == "." or (options.decimal is None and column.separator != ";")
+    if is_plain and (numbers := _cast(column, pa.float64())) is not None:
+        return numbers
+    if not column.take(np.arange(1)).matches("|".join(_NUMBER_BY_DECIMAL.values())).all():
+        return None
+    fits = {mark: column.matches(_NUMBER_BY_DECIMAL[mark]) for mark in options.decimal or ".,"}
+    mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == ","))
+    if not fits[mark].all() and column.matches(r"^\d{4}$")[fits[mark]].all():
+        return None
+    column.refuse(~fits[mark], f"is not a number like the others. {_SKIP}.")
+
+    def values(column: Column, mark: str) -> Floats:
+        bare = column.without(rf"[^\d{mark}eE+-]").values
+        return to_numpy(pc.replace_substring(bare, ",", ".").cast(pa.float64()))
+
+    doubtful = np.flatnonzero(column.matches(r"\." if column.separator == ";" else "[.,]"))[:3]
+    if len(fits) == 2 and all(fit.all() for fit in fits.values()) and len(doubtful):
+        readings = [({"decimal": mark}, values(column.take(doubtful), mark)) for mark in fits]
+        options.refuse(f"{column.cell(doubtful[0])} may have decimals or thousands.", readings)
+    return values(column, mark)
+
+
+def _dates(column: Column, options: Options) -> Times:
+    if not options.date_format:  # Arrow is far quicker with strict ISO 8601.
+        utc = _cast(column, pa.timestamp("us", "UTC"))
+        bare = column if utc is None else column.without(r"Z$|[+-]\d\d(:?\d\d)?$")
+        if (local := _cast(bare, pa.timestamp("us"))) is not None:
+            lengths = to_numpy(pc.binary_length(bare.values))
+            precisions = dates.DAY + np.minimum((lengths - 10) // 3, 3)  # 3 characters a unit
+            return _stamped(local if utc is None else utc, local, precisions)
+    encoded = column.values.dictionary_encode()
+    distinct, each = column.holding(encoded.dictionary), to_numpy(encoded.indices)
+    column.refuse(~distinct.matches(r"^[^#]*\d")[each], f"is neither a number nor a date. {_SKIP}.")
+    formats = [options.date_format]
+    open_order = distinct.values.filter(distinct.matches(r"^(\pL+\W+)?\d\d?\W+\d\d?\W+\d{4}"))
+    if not options.date_format and len(open_order):
+        mark = re.split(r"\d+", open_order[0].as_py())[1]
+        formats = [f"%d{mark}%m{mark}%Y", f"%m{mark}%d{mark}%Y"][: 1 if "." in mark else 2]
+    found = [
+        Times(days, True, forms)
+        for days, forms in (dates.parse_dates(to_numpy(distinct.values), f) for f in formats)
+    ]
+    best = min(found, key=lambda times: np.isnan(times.values).sum())
+    advice = f"Give its form with {option('date_format')}, such as %d/%m/%y."
+    problem = (
+        f"is not a date of the form {options.date_format}."
+        if options.date_format
+        else f"is not a date like the others, or its order is open. {advice}"
+    )
+    column.refuse(np.isnan(best.values)[each], problem)
+    if not any(np.isnan(times.values).any() for times in found):
+        differing = np.flatnonzero((found[0].values != found[-1].values)[each])[:3]
+        if len(differing):
+            readings = [_dated(column.take(differing), str(each)) for each in formats]
+            options.refuse(f"{column.cell(differing[0])} can be read two ways.", readings)
+    if (is_zoned := distinct.matches(_ZONE)).any():
+        is_bare = ~is_zoned & distinct.matches(r"\d:\d\d")
+        column.refuse(is_bare[each], "has no time zone, though other times have.")
+    return best.take(each)
+
+
+def _dated(column: Column, date_format: str) -> Reading:
+    days = dates.parse_dates(column.sample(), date_format)[0]
+    return {"date_format": date_format}, dates.iso_dates(days)

@@ -1,1 +1,1 @@
-"""File formats: from bytes to a table and back."""
+"""Stage 1: from bytes to a table of text."""

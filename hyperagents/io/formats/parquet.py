@@ -1,30 +1,32 @@
-"""Parquet files: our own, and any other table."""
+"""Parquet files. A few bytes of one can stand for any amount, so the limits come first."""
 
 import json
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hyperagents.core.history import History, Labels
-from hyperagents.io.files import damage_reported, read_bytes
-from hyperagents.io.formats.header import KEY, Header, header_text, parse_header, restore
-from hyperagents.io.formats.parquet_unpacking import unpack
-from hyperagents.io.layouts.log_table import log_table
+from hyperagents.core.history import History
+from hyperagents.io.formats.files import damage_reported, read_bytes
+from hyperagents.io.formats.saved_header import KEY, Header, header_text, parse_header
+from hyperagents.io.formats.table import Table
+from hyperagents.io.limits import check_cells, check_shape, check_size
 from hyperagents.io.options import Options
-from hyperagents.io.records import Records
-from hyperagents.io.table import Table
 
 _NAMELESS_INDEX = "__index_level_0__"  # pandas' row numbers, unless they are dates
+# Arrow can't read text of these encodings as a dictionary.
+_DELTA_ENCODINGS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
+_BATCH_ROWS = 1024
 
 
-def write_parquet(history: History, file: BinaryIO) -> None:
-    frame, json_ids = log_table(history), []
+def write_parquet(history: History, frame: pd.DataFrame, file: BinaryIO) -> None:
+    json_ids = []
     for name, ids in (("hyperedge", history.hyperedge_ids), ("node", history.node_ids)):
-        if ids is not None and ids.dtype == object and not _is_plain_text(ids):
+        # A column has one type, and an empty cell means no id.
+        if ids is not None and ids.dtype == object and not all(type(i) is str and i for i in ids):
             frame[name] = [None if id_ is None else json.dumps(id_) for id_ in frame[name]]
             json_ids.append(name)
     table = pa.Table.from_pandas(frame, preserve_index=False)
@@ -34,23 +36,53 @@ def write_parquet(history: History, file: BinaryIO) -> None:
 
 def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:
     source = path.name
-    table = unpack(source, read_bytes(path, options), options)
+    table = _unpack(source, read_bytes(path, options), options)
     with damage_reported(source, "Parquet"):
         frame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
         found = json.loads((table.schema.metadata or {}).get(KEY.encode(), "null"))
     if _NAMELESS_INDEX in frame and frame[_NAMELESS_INDEX].dtype.kind != "M":
         frame = frame.drop(columns=_NAMELESS_INDEX)
-    return Table.of_frame(source, frame), None if found is None else parse_header(source, found)
+    header = None if found is None else parse_header(source, found)
+    return Table.of_frame(source, "Parquet", frame), header
 
 
-def restore_parquet(source: str, records: Records, header: Header) -> Records:
-    for name in {"node", "hyperedge"}.intersection(header.json_ids):
-        if (texts := getattr(records, f"{name}_ids")) is not None:
-            with damage_reported(source, "a saved history"):
-                setattr(records, f"{name}_ids", np.fromiter(map(json.loads, texts), object))
-    return restore(source, records, header)
+def _unpack(source: str, content: bytes, options: Options) -> pa.Table:
+    with damage_reported(source, "Parquet"):
+        file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+        about = file.metadata
+        groups = [about.row_group(number) for number in range(about.num_row_groups)]
+    check_shape(source, sum(group.num_rows for group in groups), about.num_columns, options)
+    check_size(source, sum(group.total_byte_size for group in groups), options)
+    with damage_reported(source, "Parquet"):
+        # Arrow aborts the process when asked about a damaged column, but a scan only raises.
+        file.scan_contents(batch_size=_BATCH_ROWS)
+        leaves = [about.schema.column(number) for number in range(about.num_columns)]
+        chunks = [(leaf, group.column(n)) for group in groups for n, leaf in enumerate(leaves)]
+        texts = {leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"}
+        deltas = {leaf.path for leaf, chunk in chunks if _DELTA_ENCODINGS & set(chunk.encodings)}
+    check_cells(source, sum(chunk.num_values for _, chunk in chunks), options)  # lists too
+    size = sum(max(leaf.length, 0) * chunk.num_values for leaf, chunk in chunks)
+    with damage_reported(source, "Parquet"):
+        # Each such text may repeat much of the one before, and only unpacking tells how much.
+        for batch in file.iter_batches(_BATCH_ROWS, columns=list(deltas)) if deltas else ():
+            if (size := size + batch.nbytes) > options.max_gb * 1e9:
+                break
+    check_size(source, size, options)
+    with damage_reported(source, "Parquet"):
+        file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=list(texts - deltas))
+        table = file.read()
+        table.validate(full=True)
+    size += sum(_dictionary_bytes(chunk) for column in table.columns for chunk in column.chunks)
+    check_size(source, size, options)
+    return table
 
 
-def _is_plain_text(ids: Labels) -> bool:
-    """A column has one type, and an empty cell means no id."""
-    return all(isinstance(id_, str) and id_ for id_ in ids)
+def _dictionary_bytes(values: pa.Array) -> int:
+    """The size of the texts that are held once, were they spelt out in each place."""
+    if pa.types.is_dictionary(values.type):
+        if pa.types.is_primitive(values.type.value_type):
+            return 0
+        return pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0
+    if pa.types.is_struct(values.type):
+        return sum(map(_dictionary_bytes, values.flatten()))
+    return _dictionary_bytes(values.values) if hasattr(values, "values") else 0

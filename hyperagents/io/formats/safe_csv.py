@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from hyperagents.io.cells.column import TEXT
+from hyperagents.io.formats.table import TEXT
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Text that
 # has apostrophes there already gets one more, so that reading can always take one away.

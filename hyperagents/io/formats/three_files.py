@@ -7,13 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hyperagents.io.cells.column import TEXT, Column
-from hyperagents.io.cells.ids import number_ids
-from hyperagents.io.cells.times import parse_times
-from hyperagents.io.files import count_lines, read_text
+from hyperagents.io.formats.files import count_lines, read_text
+from hyperagents.io.formats.table import TEXT, Column, Table, frame_of
 from hyperagents.io.limits import check_cells
 from hyperagents.io.options import WITHOUT_TIMES, Options
-from hyperagents.io.records import Records, Rows, hyperedge_rows, joined
 
 _PART = re.compile(r"(.*?)-?(nverts|simplices|times)\.txt(\.gz)?", re.IGNORECASE)
 
@@ -31,50 +28,38 @@ def find_three_files(path: Path) -> dict[str, Path] | None:
         parts = sets.get(own[1] if own and path.is_file() else path.name, {})
         return parts if set(parts) - {"times"} else None  # times alone are a table
     if len(sets) != 1:
-        raise ValueError(
-            f"{path} is a folder with {len(sets)} sets of NAME-nverts.txt, NAME-simplices.txt and "
-            "NAME-times.txt. Name the file to read."
-        )
+        files = "NAME-nverts.txt, NAME-simplices.txt and NAME-times.txt"
+        raise ValueError(f"{path} is a folder with {len(sets)} sets of {files}. Name one file.")
     return next(iter(sets.values()))
 
 
-def read_three_files(files: dict[str, Path], options: Options) -> Records:
+def read_three_files(files: dict[str, Path], options: Options) -> Table:
     for part in ("nverts", "simplices", "times")[: 3 if options.timed else 2]:
         if part not in files:
             advice = f" Without times, give {WITHOUT_TIMES}." * (part == "times")
             raise ValueError(f"{next(iter(files.values()))} has no {part}.txt beside it.{advice}")
-    counts, members = (
-        _lines(files["nverts"], "size", options),
-        _lines(files["simplices"], "node", options),
-    )
+    counts = _lines(files["nverts"], options)
     counts.refuse(~counts.matches(r"^\d{1,9}$"), "is not a number of members.")
-    sizes = counts.values.cast("int64").to_numpy()
-    _check_length(members, int(sizes.sum()), counts)
-    times = None
-    if options.timed:
-        column = _lines(files["times"], "time", options)
-        _check_length(column, len(sizes), counts)
-        times = parse_times(column, options)
-    nodes, ids = number_ids(members)
-    hyperedges = np.arange(len(sizes))
-    group = np.repeat(hyperedges, sizes)
-    rows = joined(hyperedge_rows(hyperedges, hyperedges), Rows(group, nodes, group))
-    return Records(rows, times, counts.rows, ids, metadata={"layout": "three files"})
+    ends = np.r_[0, counts.values.cast("int64").to_numpy().cumsum()]
+
+    def values(part: str, expected: int) -> Column:
+        if len(column := _lines(files[part], options)) != expected:
+            problem = f"has {len(column):,} values, but {counts.source} calls for {expected:,}."
+            raise ValueError(f"{column.source} {problem}")
+        return column
+
+    columns = [pa.LargeListArray.from_arrays(ends, values("simplices", ends[-1]).values)]
+    last = values("times", len(counts)) if options.timed else counts
+    frame = frame_of([*columns, last.values], ["simplices", "times"], last.rows)
+    roles = {"members": ["simplices"], "time": ["times"]}
+    return Table(last.source, "three-file format", frame, row_word="line", roles=roles)
 
 
-def _lines(path: Path, name: str, options: Options) -> Column:
+def _lines(path: Path, options: Options) -> Column:
     """The lines that are not blank."""
     text = read_text(path, options)
     check_cells(path.name, count_lines(text), options)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = pc.utf8_trim_whitespace(pc.split_pattern(pa.array([text], TEXT), "\n").flatten())
-    column = Column(path.name, name, lines, np.arange(1, len(lines) + 1), row_word="line")
+    column = Column(path.name, "size", lines, np.arange(1, len(lines) + 1), row_word="line")
     return column.take(np.flatnonzero(~column.is_empty()))
-
-
-def _check_length(column: Column, expected: int, counts: Column) -> None:
-    if len(column) != expected:
-        raise ValueError(
-            f"{column.source} has {len(column):,} values, but {counts.source} calls for "
-            f"{expected:,}."
-        )

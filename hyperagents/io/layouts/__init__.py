@@ -1,1 +1,1 @@
-"""Which column plays which role."""
+"""Stage 2: from columns to roles."""

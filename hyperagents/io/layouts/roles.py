@@ -1,19 +1,12 @@
 """Which layout a table has, and which column plays which role in it."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 from hyperagents.core.parameters import show
-from hyperagents.io.cells.column import Column
-from hyperagents.io.cells.times import looks_like_time, parse_times
-from hyperagents.io.departures import DEPARTED_NOTE
-from hyperagents.io.layouts.column_names import ROLES, candidates, words_of
-from hyperagents.io.layouts.groups import read_groups, read_members
-from hyperagents.io.layouts.hawkesnet import read_two_tables
-from hyperagents.io.layouts.log_table import is_log_table, read_log_table, without_departed
-from hyperagents.io.layouts.pairs import read_pairs, read_parents
-from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, option
-from hyperagents.io.records import DIRECTION_NOTE, WEIGHTS_NOTE, Records, Times, bare_events
-from hyperagents.io.table import Table
+from hyperagents.io.column_names import SPARE_IDS, candidates, key_of, looks_like_time, stem_of
+from hyperagents.io.formats.table import Column, Table
+from hyperagents.io.layouts import known_tables
+from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, Reading, option
 
 # The roles that each layout needs
 LAYOUTS = {
@@ -23,134 +16,174 @@ LAYOUTS = {
     "parents": ("node", "parent"),
     "times": ("time",),
 }
-_WEIGHTS = ("weight", "weights")
+_OPTIONAL = {"groups": ("hyperedge",), "times": ("count",)}
 
 
-def read_table(table: Table, nodes: Table | None, options: Options) -> Records:
-    """Read a table in the layout that its columns and the options show."""
-    is_as_saved = not (options.named or options.layout or nodes) and options.timed
-    if is_as_saved and is_log_table(table):
-        return read_log_table(table, options)
-    if not is_log_table(table):
-        table.refuse_totals()
-    all_rows, table = len(table.frame), without_departed(table)
-    if "time" not in options.named:
-        table = table.with_clock_times()
-    for role, name in options.named.items():
-        if not candidates(role, table.names, options.named) and not (nodes and role == "node"):
+class Roles(NamedTuple):
+    table: Table
+    layout: str
+    names: dict[str, list[str]]  # by role; only `members` may have several columns
+    separators: str = ""  # of an export's members
+
+    def column(self, role: str) -> Column:
+        return self.table.column(self.names[role][0])
+
+    def optional(self, role: str) -> Column | None:
+        return self.column(role) if role in self.names else None
+
+
+def assign_roles(table: Table, options: Options, has_nodes: bool = False) -> Roles:
+    """A column gets a role if the user or the kind of file says so, or as the one candidate."""
+    for name in (name for given in options.named.values() for name in given):
+        if not candidates("time", table.names, {"time": [name]}):
             raise table.error(f"There is no column {show(name)}.")
-    layout = "pairs" if nodes else options.layout or _layout(table, options)
-    usable = _usable_roles(layout) | ({"node"} if nodes else set())
-    if idle := set(options.named) - usable:
-        raise table.error(f"A table of {layout} has no use for {option(min(idle))}.")
-    names = {role: _needed(table, role, options) for role in LAYOUTS[layout]}
-    if layout == "groups" and (group := _group_id(table, options)):
-        names["hyperedge"] = group
-    if options.timed and "time" not in names:
-        if time := _find(table, "time", options):
-            names["time"] = time
-        elif not nodes:
-            _check_no_time_is_missed(table, set(names.values()))
-    columns = {role: table.column(name) for role, name in names.items()}
-    times = parse_times(columns["time"], options) if "time" in columns else None
-
-    if nodes:
-        layout, records = "two tables", _with_nodes(nodes, columns, times, options)
-    elif layout == "members":
-        records = read_members(columns["hyperedge"], columns["node"], times, options)
-    elif layout == "groups":
-        records = read_groups(columns.get("hyperedge"), columns["members"], times, options)
-    elif layout == "pairs":
-        records = read_pairs(columns["source"], columns["target"], times)
-    elif layout == "parents":
-        records = read_parents(columns["node"], columns["parent"], times)
-    else:
-        records = bare_events(times, columns["time"].rows)
-    unused = [name for name in table.names if name not in names.values()]
-    records.metadata |= {"layout": layout, "columns": names, "unused_columns": unused}
-    records.notes += _set_aside(names, unused) + [DEPARTED_NOTE] * (len(table.frame) < all_rows)
-    return records
-
-
-def _with_nodes(
-    nodes: Table, links: dict[str, Column], link_times: Times | None, options: Options
-) -> Records:
-    nodes.refuse_totals()
-    own = {role: name for role, name in options.named.items() if role in ("node", "time")}
-    present = {role: name for role, name in own.items() if candidates(role, nodes.names, own)}
-    if "node" in own and "node" not in present:
-        raise nodes.error(f"There is no column {show(own['node'])}.")
-    options = replace(options, named=present)
-    ids = nodes.column(_needed(nodes, "node", options))
-    times = None
-    if options.timed:
-        times = parse_times(nodes.column(_needed(nodes, "time", options)), options)
-    roles = next((nodes.column(name) for name in nodes.names if name.casefold() == "role"), None)
-    return read_two_tables(ids, times, roles, links["source"], links["target"], link_times)
+    settled, separators = dict(table.roles), ""
+    if options.layout in (None, "groups") and _takes("groups", options) and not has_nodes:
+        table, settled, separators = known_tables.as_export(table, options) or (table, settled, "")
+    layout = "groups" if settled else "pairs" if has_nodes else options.layout
+    layout = layout or _layout(table, options)
+    if not _takes(layout, options):
+        idle = min(set(options.named) - {*LAYOUTS[layout], *_OPTIONAL.get(layout, ()), "time"})
+        raise table.error(f"A table of {layout} has no use for {option(idle)}.")
+    names = settled | {
+        role: [candidates(role, table.names, {role: [name]})[0] for name in given]
+        for role, given in options.named.items()
+    }
+    for role in LAYOUTS[layout]:
+        names[role] = names.get(role) or [needed(table, role, options)]
+    may_be_mail = layout == "pairs" and not (has_nodes or options.layout)
+    if may_be_mail and (mail := known_tables.as_mail(table, names, options)):
+        layout, names = "groups", mail
+    if layout == "groups" and "hyperedge" not in options.named:
+        names |= _group_ids(table, names.pop("hyperedge", None), options)
+    if layout in ("members", "parents"):
+        node = names["node"][0]
+        alike = [n for n in table.names if n != node and stem_of(n) == stem_of(node) != "id"]
+        if shown := [name for name in alike if name not in _ids_first([name, node])]:
+            names["name"] = shown[:1]
+    if not options.timed:
+        names.pop("time", None)
+    elif "time" not in names:
+        if time := find(table, "time", options):
+            names["time"] = [time]
+        elif not has_nodes:
+            _check_no_time_is_missed(table, names, options)
+    return Roles(table, layout, names, separators)
 
 
-def _layout(table: Table, options: Options) -> str:
-    found = {role for role in ROLES if candidates(role, table.names, options.named)}
-    possible = [
-        layout
-        for layout, roles in LAYOUTS.items()
-        if layout != "times"
-        and found.issuperset(roles)
-        and set(options.named) <= _usable_roles(layout)
-    ]
-    if len(possible) == 1:
-        return possible[0]
-    if possible:
-        raise table.error(
-            f"This may be a table of {' or '.join(possible)}. Give {option('layout')}."
-        )
-    if options.timed and found <= {"time"} and (len(table.names) == 1 or "time" in options.named):
-        return "times"
-    raise table.error(
-        "Name the columns to read with these options: hyperedge and node, for a row a member; "
-        "members, for a row a group; source and target, for pairs; node and parent; or "
-        f"{option('layout', 'times')}, for event times alone."
-        + f" {WITHOUT_HEADER}"
-        * (table.typed_in and not options.columns)
-    )
-
-
-def _usable_roles(layout: str) -> set[str]:
-    return {*LAYOUTS[layout], "time", *(["hyperedge"] if layout == "groups" else [])}
-
-
-def _find(table: Table, role: str, options: Options) -> str | None:
-    found = candidates(role, table.names, options.named)
-    if len(set(found)) > 1:
-        choice = " or ".join(map(show, found[:5]))
-        raise table.error(f"The {role} may be {choice}. Choose one with {option(role)}.")
+def find(table: Table, role: str, options: Options) -> str | None:
+    found = list(dict.fromkeys(candidates(role, table.names, options.named)))
+    if len(found) > 1:
+        found = _full_times(table, found) if role == "time" else _ids_first(found)
+    if len(found) > 1:
+        problem = f"{table.source}: The {role} may be {' or '.join(map(show, found[:6]))}."
+        options.refuse(problem, [({role: name}, table.column(name).sample()) for name in found])
     return found[0] if found else None
 
 
-def _needed(table: Table, role: str, options: Options) -> str:
-    if name := _find(table, role, options):
+def needed(table: Table, role: str, options: Options) -> str:
+    if name := find(table, role, options):
         return name
     if role == "time" and len(table.names) == 1:
         return table.names[0]
     raise table.error(f"Name the column of the {role} with {option(role)}.")
 
 
-def _group_id(table: Table, options: Options) -> str | None:
-    plain = (name for name in table.names if name.casefold() == "id")
-    return _find(table, "hyperedge", options) or next(plain, None)
+def _takes(layout: str, options: Options) -> bool:
+    return set(options.named) <= {*LAYOUTS[layout], *_OPTIONAL.get(layout, ()), "time"}
 
 
-def _check_no_time_is_missed(table: Table, used: set[str]) -> None:
-    for name, cell in zip(table.names, table.frame.iloc[:1].to_numpy().flat, strict=False):
-        if name not in used and name.casefold() not in _WEIGHTS and looks_like_time(str(cell)):
+def _layout(table: Table, options: Options) -> str:
+    columns = {
+        layout: [
+            found[0] for role in roles if (found := candidates(role, table.names, options.named))
+        ]
+        for layout, roles in LAYOUTS.items()
+        if _takes(layout, options)
+    }
+    possible = [layout for layout, found in columns.items() if len(found) == len(LAYOUTS[layout])]
+    has_times = options.timed and "times" in possible
+    # A spare id fills one gap at most, and never competes with a layout that does without it.
+    given = {name.casefold() for names in options.named.values() for name in names}
+    spares = {
+        layout: sum(stem_of(n) in SPARE_IDS and n.casefold() not in given for n in columns[layout])
+        for layout in possible
+        if layout != "times"
+    }
+    possible = [layout for layout, count in spares.items() if count == min(1, *spares.values())]
+    if len(possible) == 1:
+        return possible[0]
+    if possible:
+        readings: list[Reading] = [
+            (
+                {"layout": each},
+                zip(*(table.column(n).sample(2) for n in columns[each]), strict=False),
+            )
+            for each in possible
+        ]
+        options.refuse(f"{table.source} may be a table of {' or '.join(possible)}.", readings)
+    is_bare = not any(
+        found
+        for layout, found in columns.items()
+        if layout != "times" and "count" not in options.named
+    )
+    if options.timed and is_bare and (len(table.names) == 1 or options.named):
+        return "times"
+    counts = candidates("count", table.names, options.named) if has_times else []
+    raise table.error(
+        "Name the columns to read with these options: hyperedge and node, for a row a member; "
+        "members, for a row a group; source and target, for pairs; node and parent; or "
+        f"{option('layout', 'times')}, for event times alone. If a row stands for several events, "
+        f"give {option('count', *counts[:1])}."
+        + f" {WITHOUT_HEADER}"
+        * (table.typed_in and not options.columns)
+    )
+
+
+def _ids_first(names: list[str]) -> list[str]:
+    """`author_id` and `author_name` are one candidate, and the id tells its members apart."""
+    if len(set(map(stem_of, names))) > 1:
+        return names
+    ids = [name for name in names if key_of(name).endswith("id")]
+    return ids or [name for name in names if not key_of(name).endswith("name")] or names
+
+
+def _full_times(table: Table, names: list[str]) -> list[str]:
+    """Without columns such as `created_by`, and without the parts of a date that is there whole."""
+    samples = {name: table.column(name).sample(1000) for name in names}
+    names = [name for name in names if any(map(looks_like_time, samples[name][:20]))] or names
+    years = [samples[name] for name in names if "year" in key_of(name)]
+    dates = [n for n in names if not any(part in key_of(n) for part in ("year", "month", "day"))]
+    if len(years) != 1 or len(dates) != 1 or len(years[0]) != len(samples[dates[0]]):
+        return names
+    pairs = zip(years[0], samples[dates[0]], strict=True)
+    return dates if all(year[:4] in date for year, date in pairs) else names
+
+
+def _group_ids(table: Table, own: list[str] | None, options: Options) -> dict[str, list[str]]:
+    """Each row is a group. An id that nobody asked for names it, if every row has its own."""
+    plain = [name for name in table.names if name.casefold() == "id"]
+    found = _ids_first(own or candidates("hyperedge", table.names, options.named) or plain)
+    if len(found) != 1 or (ids := table.column(found[0])).is_empty().any():
+        return {}
+    if repeats := len(ids) - len(ids.trimmed().values.unique()):
+        options.notes.append(
+            f"{show(found[0])} repeats ({repeats:,} times), but each row is a hyperedge of its "
+            f"own. To merge such rows, give {option('hyperedge', found[0])}."
+        )
+    return {} if repeats or ids.matches(r"^\s*#\S+\s*$").any() else {"hyperedge": found}
+
+
+def _check_no_time_is_missed(table: Table, used: dict[str, list[str]], options: Options) -> None:
+    taken = {name for names in used.values() for name in names}
+    for name in table.names:
+        is_free = (
+            name not in taken
+            and table.names.count(name) == 1
+            and key_of(name) not in ("weight", "weights", "id")
+        )
+        if is_free and any(map(looks_like_time, table.column(name).sample(1))):
             raise table.error(
                 f"If {show(name)} or another column holds the times, name it with "
                 f"{option('time')}. If none does, give {WITHOUT_TIMES}."
             )
-
-
-def _set_aside(names: dict[str, str], unused: list[str]) -> list[str]:
-    notes = [WEIGHTS_NOTE for name in unused if name.casefold() in _WEIGHTS][:1]
-    is_directed = {"source", "src", "from", "sender"} & set(words_of(names.get("source", "")))
-    is_directed |= {"direction"} & set(map(str.casefold, unused))
-    return notes + [DIRECTION_NOTE] * bool(is_directed)

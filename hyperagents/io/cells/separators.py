@@ -1,0 +1,120 @@
+"""What separates the members of a list. It must fit the column as a whole."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hyperagents.core.tables import Integers
+from hyperagents.io.formats.table import TEXT, Column, to_arrow, to_numpy
+from hyperagents.io.limits import check_cells
+from hyperagents.io.options import Options, Reading
+
+# The first one that a column holds is tried. Those that names hold too are only ever offered.
+_SURE = (";", "|", "\n", ",")
+_OFFERED = (" and ", " & ", "::", "/", "+", "\uff1b", "\uff0c", "\u3001", "\u00b7")
+INITIALS = r"^((\p{Lu}\p{Ll}?\.[ -]*)*\p{Lu}\.([ -]*\p{L}\p{Ll}?\.)*|[JS]r\.?)$"
+# Signs that a piece is still a list, by the mark that would split it
+_LIST = {",": r",.*,[^.]{4}|\S \S+, \S+ \S|, and ", " and ": " and ", " & ": " & "}
+_SPACE_IN_NAME = r"\p{Lu}[\p{Ll}.]+ \p{Lu}|\p{Lu} \p{Lu}\p{Ll}|\s(and|[^\pL\pN\s]+)\s"
+
+
+def marks_in(column: Column) -> list[str]:
+    return [mark for mark in (*_SURE, *_OFFERED) if column.holds(mark)]
+
+
+def choose_separators(column: Column, options: Options) -> list[str]:
+    used = marks_in(column)
+    if not set(used) & set(_SURE):
+        if column.holds(" ") and not column.matches(_SPACE_IN_NAME).any():
+            return [" "]
+        if used or column.holds(" "):
+            _refuse(column, [[mark] for mark in (*used, ";", " ")], options)
+        return [";"]
+    first, *others = used
+    names = split(column, [first], options)[1]
+    names = names.holding(names.values.unique())
+    if rivals := [mark for mark in others if _splits_further(names, mark, options)]:
+        _refuse(column, [[first, *rivals], [first], rivals], options, rivals[0])
+    if first == "," and _may_be_last_name_first(column, options):
+        _refuse(column, [[";"], [","]], options, ",")
+    return [first]
+
+
+def split(
+    column: Column, marks: Sequence[str], options: Options, keep_empty: bool = False
+) -> tuple[Integers, Column]:
+    """All the members in one column, and the position of the list that holds each."""
+    text, (first, *others) = column.values, (mark.replace(r"\n", "\n") for mark in marks)
+    for mark in others:
+        text = pc.replace_substring(text, mark, first)
+    count = pc.sum(pc.count_substring(text, first), min_count=0).as_py()
+    check_cells(column.source, count + len(column), options)
+    group, names = flattened(replace(column, values=pc.split_pattern(text, first), typed_in=True))
+    names = names.trimmed()
+    if not keep_empty and (is_empty := names.is_empty()).any():
+        group, names = group[~is_empty], names.take(np.flatnonzero(~is_empty))
+    if not column.holds("."):
+        return group, names
+    if "," in marks:  # "Roy, A., Oak, B." holds two names
+        starts = np.flatnonzero(~names.matches(INITIALS) | (np.diff(group, prepend=-1) > 0))
+        parts = pa.LargeListArray.from_arrays(np.r_[starts, len(names)], names.values)
+        group, names = (
+            group[starts],
+            names.take(starts).holding(pc.binary_join(parts, pa.scalar(", ", TEXT))),
+        )
+    is_last, has_stop = np.diff(group, append=-1) != 0, names.matches(r"[^.]\.$")
+    if not is_last.all() and has_stop[is_last].mean() > 0.5 > has_stop[~is_last].mean():
+        # Each list ends in a full stop, which is no part of its last name.
+        names = names.holding(
+            pc.if_else(is_last & has_stop, names.without(r"\.$").values, names.values)
+        )
+    return group, names
+
+
+def flattened(lists: Column) -> tuple[Integers, Column]:
+    group = to_numpy(pc.list_parent_indices(lists.values)).astype(np.int64)
+    return group, replace(lists, values=to_arrow(lists.values.flatten()), rows=lists.rows[group])
+
+
+def preview(column: Column, marks: Sequence[str], options: Options) -> list[list[str]]:
+    group, names = split(column, marks, options)
+    return [names.values.filter(group == row).to_pylist() for row in range(len(column))]
+
+
+def _splits_further(names: Column, mark: str, options: Options) -> bool:
+    """Whether the pieces that hold a second mark look like lists, or hold other members."""
+    holders = names.take(np.flatnonzero(to_numpy(pc.match_substring(names.values, mark))))
+    if not len(holders) or mark == "|":
+        return bool(len(holders))
+    parts = split(holders, [mark], options)[1]
+    if len(parts) > len(holders) and to_numpy(pc.is_in(parts.values, names.values)).mean() > 0.1:
+        return True
+    return mark in _LIST and holders.matches(_LIST[mark]).sum() > 0.1 * len(names)
+
+
+def _may_be_last_name_first(column: Column, options: Options) -> bool:
+    """As in "Lee, Ann": the pieces come in twos, and the first ones are never second."""
+    group, names = split(column, [","], options)
+    sizes = np.bincount(group)
+    if not len(names) or (sizes[sizes > 0] % 2 == 0).mean() < 0.8:
+        return False
+    is_second = (np.arange(len(group)) - np.searchsorted(group, group)) % 2 == 1
+    is_shared = pc.is_in(names.values.filter(is_second), names.values.filter(~is_second))
+    return names.matches(r"^\p{Lu}[\pL'-]*$").mean() >= 0.5 and to_numpy(is_shared).mean() < 0.2
+
+
+def _refuse(column: Column, choices: list[list[str]], options: Options, sign: str = "") -> NoReturn:
+    """Show each way to split the column on a cell that holds each of the marks."""
+    marks = [sign or " ", *(mark for choice in choices for mark in choice)]
+    holders = (pc.index(pc.match_substring(column.values, mark), True).as_py() for mark in marks)
+    shown = column.take(np.array([*dict.fromkeys(at for at in holders if at >= 0)][:2]))
+    readings: list[Reading] = []
+    for choice in choices:
+        spelt = [mark.replace("\n", r"\n") for mark in choice]
+        option = {"member_separator": spelt if len(spelt) > 1 else spelt[0]}
+        readings.append((option, preview(shown, choice, options)))
+    options.refuse(f"{shown.cell(0)} can be split two ways or more.", readings)
