@@ -68,7 +68,9 @@ def read_from(options: argparse.Namespace) -> "History":
             history = read(options.file, **given)
         except ValueError as error:
             raise ValueError(_with_own_command(str(error), options.file, given)) from error
-    print(printable(describe_reading(history.metadata) + _unix_hint(history)), end="\n\n", flush=True)
+    print(
+        printable(describe_reading(history.metadata) + _unix_hint(history)), end="\n\n", flush=True
+    )
     for note in notes or []:
         complain(note.message)
     return history
@@ -81,12 +83,21 @@ def _with_own_command(message: str, file: str, given: dict[str, Any]) -> str:
     if file not in sys.argv[1:] or "--" in sys.argv:
         return message
     own = " ".join(["hyperagents", *map(quoted, sys.argv[1:])])
-    return message.replace(f"    {inspect_command(file, given)} ", f"    {own} ")
+    return message.replace(f"    {inspect_command(given | {'data': file})} ", f"    {own} ")
 
 
 def _unix_hint(history: "History") -> str:
-    if history.n_events and not history.metadata.get("dated") and "saved_as" not in history.metadata:
+    if (
+        history.n_events
+        and not history.metadata.get("dated")
+        and "saved_as" not in history.metadata
+    ):
         for unit, ticks in {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}.items():
-            if _UNIX_TIMES[0] < history.times[0] / ticks <= history.times[-1] / ticks < _UNIX_TIMES[1]:
+            if (
+                _UNIX_TIMES[0]
+                < history.times[0] / ticks
+                <= history.times[-1] / ticks
+                < _UNIX_TIMES[1]
+            ):
                 return f" If these are Unix times, --time-unit {unit} reads them as dates."
     return ""

@@ -175,7 +175,7 @@ def _parse(
         if not _CLOCK.search(text):
             text = _COMPACT_CLOCK.sub(lambda c: f" {c[1]}:{c[2] or '00'}:{c[3] or '00'}", text)
         if clock := _CLOCK.search(text):
-            text = text[: clock.start()] + text[clock.end() :]
+            text = f"{text[: clock.start()].removesuffix(' at')} {text[clock.end() :]}".strip()
     if (found := read_day(text)) is None:
         return _NO_DATE
     moment, precision = found

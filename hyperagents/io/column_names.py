@@ -41,7 +41,8 @@ def role_of(name: str) -> str | None:
     words = [] if len(name) > 200 or re.search("[,;|\t:]", name) else words_of(name)
     if len(words) <= 4 and _TIME_WORDS.intersection(words) and "per" not in words:
         return "time"
-    return _ROLE_OF.get(stem_of(name)) if words else None
+    role = _ROLE_OF.get(stem_of(name)) if words else None
+    return _ROLE_OF.get(key_of(name)) if role == "time" else role  # tid is no time
 
 
 def candidates(role: str, names: Iterable[str], named: Mapping[str, Sequence[str]]) -> list[str]:

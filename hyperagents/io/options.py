@@ -35,7 +35,8 @@ class Options:
 
     def refuse(self, problem: str, readings: Sequence[Reading]) -> NoReturn:
         """Show each possible reading on a few rows, with the command for it."""
-        lines = [problem]
+        names = dict.fromkeys(f"{next(iter(choice))}=" for choice, _ in readings)
+        lines = [f"{problem} Choose with {' or '.join(names)}."]
         for choice, values in readings[:6]:
             keywords = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in choice.items())
             lines.append(f"With {', '.join(keywords)}: {', '.join(map(show, values))}")
@@ -43,8 +44,9 @@ class Options:
         raise ValueError("\n".join(lines))
 
 
-def inspect_command(file: Any, given: Mapping[str, Any]) -> str:
-    return f"hyperagents inspect {quoted(str(file))} {flags(dict(sorted(given.items())))}".strip()
+def inspect_command(given: Mapping[str, Any]) -> str:
+    chosen = {name: given[name] for name in sorted(given) if name != "data"}
+    return f"hyperagents inspect {quoted(str(given['data']))} {flags(chosen)}".strip()
 
 
 def flags(given: Mapping[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -14,17 +14,16 @@ from hyperagents.core.parameters import Parameter, choose, show
 from hyperagents.io.cells.times import TICKS_A_DAY
 from hyperagents.io.formats.files import HIF_SUFFIXES, suffix_of
 from hyperagents.io.formats.hif import read_hif
-from hyperagents.io.formats.opening import default_limit, open_table
+from hyperagents.io.formats.opening import default_limit, hawkesnet_files, open_tables
 from hyperagents.io.formats.table import tidy_name
 from hyperagents.io.layouts.roles import LAYOUTS
-from hyperagents.io.options import Options, inspect_command, option
+from hyperagents.io.options import Options, inspect_command
 from hyperagents.io.rows.hif import read_document
-from hyperagents.io.rows.log_table import is_log_table, read_log_table
-from hyperagents.io.rows.nonsense import refuse_nonsense
 from hyperagents.io.rows.records import assemble
-from hyperagents.io.rows.tables import read_table
+from hyperagents.io.rows.tables import read_tables
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
+_TABLES = ("data", "nodes", "times")
 _ROLES = ("hyperedge", "node", "members", "source", "target", "parent", "count", "time")
 _CHOICES = {"layout": LAYOUTS, "decimal": (".", ","), "time_unit": TICKS_A_DAY}
 
@@ -93,16 +92,20 @@ def read(
     >>> read(papers).nodes()["node"].tolist()
     ['Bo', '007', 'Ann']
     """
-    given = {key: value for key, value in locals().items() if value is not None and key != "data"}
-    if isinstance(data, str | PathLike) and Path(data, "edges.csv").expanduser().is_file():
-        folder = Path(data).expanduser()
-        beside = {name: folder / f"{name}.csv" for name in ("nodes", "times")}
-        given = {name: path for name, path in beside.items() if path.is_file()} | given
-        data = folder / "edges.csv"
-    options = _options(data, given)
-    name = Path(data).name if isinstance(data, str | PathLike) else "The DataFrame"
+    given = {key: value for key, value in locals().items() if value is not None}
+    if not isinstance(data, str | PathLike | pd.DataFrame):
+        raise ValueError(f"Give a path or a DataFrame to read, not {show(data)}.")
+    given |= hawkesnet_files(data) if nodes is None else {}
+    options, tables = _options(given), [given.get(key) for key in _TABLES]
+    path = None if isinstance(data, pd.DataFrame) else Path(given["data"]).expanduser()
+    name = path.name if path else "The DataFrame"
     try:
-        history = _history(data, given.get("nodes"), given.get("times"), options)
+        if path and suffix_of(path) in HIF_SUFFIXES:
+            if nodes is not None or layout or columns or set(options.named) - {"time"}:
+                raise ValueError(f"{name} is not a table, so it has no columns to name.")
+            history = assemble(read_document(read_hif(path, options), options), options)
+        else:
+            history = read_tables(*open_tables(tables, options), options)
     except UnicodeEncodeError as error:  # half a surrogate pair, which no file could hold
         raise ValueError(f"{name} holds text that is not valid Unicode.") from error
     for note in dict.fromkeys(options.notes):
@@ -110,74 +113,22 @@ def read(
     return history
 
 
-def _options(data: Source, given: dict[str, Any]) -> Options:
-    def listed(value: Any) -> list[str]:
-        return [str(part) for part in (value if isinstance(value, list | tuple) else [value])]
+def _options(given: dict[str, Any]) -> Options:
+    def listed(key: str) -> list[str]:
+        value = given.get(key, [])
+        return [*map(str, value if isinstance(value, list | tuple | pd.Index) else [value])]
 
-    sources = [data, *(given[key] for key in ("nodes", "times") if key in given)]
-    for source in sources:
-        if not isinstance(source, str | PathLike | pd.DataFrame):
-            raise ValueError(f"Give a path or a DataFrame to read, not {show(source)}.")
-    timed, columns = given.get("time") is not False, given.get("columns", ())
+    timed = given.get("time") is not False
     if not timed and (given.get("layout") == "times" or "count" in given):
         raise ValueError('layout = "times" needs times.')
-    if "times" in given and "nodes" not in given:
-        raise ValueError(
-            f"{option('times')} is a table that goes with {option('nodes')}. A column is named by {option('time')}."
-        )
     own = {field.name: given[field.name] for field in fields(Options) if field.name in given}
     own |= {key: choose(key, own[key], choices) for key, choices in _CHOICES.items() if key in own}
-    own["columns"] = [*map(tidy_name, columns.split(",") if isinstance(columns, str) else columns)]
-    own["member_separator"] = [*filter(None, listed(given.get("member_separator", [])))]
-    limit = given["max_gb"] if "max_gb" in given else default_limit(data, "nodes" in given)
+    names = own["columns"].split(",") if type(own.get("columns")) is str else listed("columns")
+    own["columns"] = [*map(tidy_name, names)]
+    own["member_separator"] = [*filter(None, listed("member_separator"))]
+    limit = own.get("max_gb", default_limit(given.get("data"), "nodes" in given))
     own["max_gb"] = Parameter(positive=True, maximum=1e6).check("max_gb", limit)
-    roles = [role for role in _ROLES if given.get(role, []) != [] and given[role] is not False]
-    named = {role: [*map(tidy_name, listed(given[role]))] for role in roles}
-    has_frame = any(isinstance(source, pd.DataFrame) for source in sources)
-    return Options(named, "" if has_frame else inspect_command(data, given), timed, **own)
-
-
-def _history(data: Source, nodes: Source | None, times: Source | None, options: Options) -> History:
-    path = None if isinstance(data, pd.DataFrame) else Path(data).expanduser()
-    names_columns = (
-        nodes is not None or options.layout or options.columns or set(options.named) - {"time"}
-    )
-    roles, header = None, None
-    if path and suffix_of(path) in HIF_SUFFIXES:
-        if names_columns:
-            raise ValueError(f"{path.name} is not a table, so it has no columns to name.")
-        document = read_hif(path, options)
-        records, form, is_saved = (
-            read_document(document, options),
-            document.format,
-            bool(document.header),
-        )
-        del document  # its memory is needed
-    else:
-        table, header = open_table(data, options)
-        if options.columns and not (table.typed_in and not table.roles):
-            raise table.error(f"It has a header, and so no use for {option('columns')}.")
-        form = table.format
-        if (
-            is_saved := is_log_table(table)
-            and options.timed
-            and not (names_columns or options.named)
-        ):
-            records = read_log_table(table, header, options)
-        else:
-            bare = replace(options, columns=())
-            node_table, time_table = (
-                None if t is None else open_table(t, bare)[0] for t in (nodes, times)
-            )
-            records, roles = read_table(table, node_table, time_table, options)
-            if header and header.metadata.get("dated") and records.times:
-                records.times = records.times._replace(dated=True)
-    facts = {"file": path and path.absolute().name, "format": form}
-    has_own_metadata = is_saved and (header or form == "HIF")
-    records.metadata = (
-        records.metadata | {"saved_as": facts} if has_own_metadata else facts | records.metadata
-    )
-    history = assemble(records, options)
-    if roles:
-        refuse_nonsense(roles, history, options)
-    return history
+    named = {role: [*map(tidy_name, listed(role))] for role in _ROLES[: None if timed else -1]}
+    has_frame = any(isinstance(given.get(key), pd.DataFrame) for key in _TABLES)
+    command = "" if has_frame else inspect_command(given)
+    return Options({role: n for role, n in named.items() if n}, command, timed, **own)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pytest
-from support.data_files import check_sound, read_text
+from support.data_files import CASES, check_sound, read_text
 
 import hyperagents as ha
 
@@ -22,6 +22,9 @@ TABLES = [
     "case,parent,t\n1,,1\n2,1,1\n3,2,2\n",
     "hyperedge,node,event,time\n,,0,0\n0,0,1,1.5\n,1,2,2\n1,,3,2\n",
     "1.5\n2\n",
+    'From,To,Cc,Date\na@x,"B <b@x>, c@x",,"Mon, 6 Jan 2014 08:39 -0800"\nb@x,a@x,c@x,2015\n',
+    'Authors,Author(s) ID,Year\n"Roy A., Oak B.",1;2;,2011\nOak B.,2;,2012\n',
+    'authors,year\n"Roy, A., Oak, B., ...",2011\n"Oak, B., Fox, D.",2012\n',
     "u v time\n1 2 1\n2  3 2\n",
     'members\n"[""x"", ""y""]"\n"[""z""]"\n',
     "hyperedge,node,event,time,ended,ended_event,ended_order\n,x,0,0,2,1,2\na,x,1,1,2,1,1\n",
@@ -70,6 +73,13 @@ def test_fuzzed_text(tmp_path, table):
     rng = random.Random(SEED)
     outcomes = {is_read(read_text, tmp_path, mutated(table, rng)) for _ in range(ROUNDS)}
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("name", ["references.bib", "references.ris", "web_of_science_plain.txt"])
+def test_fuzzed_references(tmp_path, name):
+    rng, text = random.Random(SEED), (CASES / "exports" / name).read_text("utf-8")
+    texts = (mutated(text, rng) for _ in range(ROUNDS))
+    assert {is_read(read_text, tmp_path, text, "data.txt") for text in texts} == {True, False}
 
 
 def test_fuzzed_text_with_no_header(tmp_path):

@@ -5,9 +5,11 @@ import io
 import re
 import tracemalloc
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -16,6 +18,7 @@ from support.caps import refusals
 from support.data_files import read_text
 
 import hyperagents as ha
+from hyperagents.io.formats.opening import default_limit
 
 
 def workbook(cells):
@@ -125,6 +128,19 @@ def test_small_files_that_expand_are_refused_under_caps(tmp_path):
     messages = refusals(*expected, cwd=tmp_path)
     for pattern, message in zip(expected.values(), messages, strict=True):
         assert re.search(pattern, message)
+
+
+def test_a_count_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="limit of 1 GB"):
+        read_text(tmp_path, f"time,n\n1,{10**14}\n", count="n")
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.json.gz", "a.csv", "a.csv.gz", "a.parquet"])
+def test_our_own_files_may_fill_half_of_the_memory(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=16e9))
+    read_text(tmp_path, "i,j,time\na,b,1\n").save(tmp_path / name)
+    assert default_limit(tmp_path / name, has_nodes=False) == 8
+    assert default_limit(tmp_path / "data.csv", has_nodes=False) == 1
 
 
 def test_huge_numbers_in_a_file_size_nothing(tmp_path):

@@ -21,6 +21,7 @@ def rows_of(name):
         ("nber-papers.csv", (30_083, 30_083, 15_930, 69_104)),
         ("measles-hagelloch.csv", (188, 184, 188, 368)),
         ("niwa-retweets.csv", (4_890, 0, 0, 0)),
+        ("hawkesnet-cs", (85, 498, 356, 996)),
         ("email-enron", (10_883, 10_883, 143, 26_841)),
         ("email-enron/email-Enron", (10_883, 10_883, 143, 26_841)),
         ("email-enron/email-Enron-times.txt", (10_883, 10_883, 143, 26_841)),

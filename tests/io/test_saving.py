@@ -78,7 +78,9 @@ def test_a_run_survives_with_its_end_and_its_metadata(rule, tmp_path):
     history = grown(rule)
     for name in WHOLE:
         copy = again(history, tmp_path / name)
-        assert (copy, copy.end, copy.metadata) == (history, 30, history.metadata)
+        saved_as = {"file": name, "format": "Parquet" if "parquet" in name else "HIF"}
+        assert (copy, copy.end) == (history, 30)
+        assert copy.metadata == {**history.metadata, "saved_as": saved_as}
         assert copy.node_ids is copy.hyperedge_ids is None
 
 
@@ -105,6 +107,33 @@ def test_dates_survive(tmp_path, name, date):
     assert (story(copy), copy.metadata["dated"]) == (story(history), True)
     if name == "run.csv":
         assert (tmp_path / name).read_text().endswith(f"007,NA,1,{date}\n")
+
+
+@pytest.mark.parametrize("name", [*WHOLE, "run.csv"])
+def test_names_and_the_forms_of_dates_survive(tmp_path, name):
+    dates = ["1500", "2019", "2019-01-01", "2019-03", "2019-04-01T10:00+05:30"]
+    people = {"author_id": list("12345"), "author_name": list("ABCDE")}
+    history = ha.read(pd.DataFrame({"paper": list("aabbc"), **people, "date": dates}))
+    copy = again(history, tmp_path / name)
+    assert copy == history
+    assert copy.date_precisions.tolist() == [0, 0, 0, 2, 1, 4]
+    assert copy.utc_offsets.tolist() == [0, 0, 0, 0, 0, 330]
+    if name == "run.csv":
+        assert pd.read_csv(tmp_path / name)["time"].tolist()[1:] == dates
+    else:
+        assert copy.nodes()["name"].tolist() == list("ABCDE")
+
+
+def test_a_history_dated_by_years_alone_stays_dated(tmp_path):
+    history = read_text(tmp_path, "time\n2019\n2020\n", date_format="%Y")
+    assert again(history, tmp_path / "run.csv") == history
+
+
+def test_the_version_is_the_lowest_that_holds_the_history(tmp_path):
+    for history, version in ((grown("ba"), 1), (read_text(tmp_path, "date\n2019-03\n"), 2)):
+        history.save(tmp_path / "run.json")
+        header = json.loads((tmp_path / "run.json").read_text())["metadata"]["hyperagents"]
+        assert header["format_version"] == version
 
 
 def test_ids_of_mixed_types_survive_or_are_refused(tmp_path):

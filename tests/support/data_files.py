@@ -1,12 +1,38 @@
 """Small data files, and what a History says of them in plain Python."""
 
+import json
+import re
+from pathlib import Path
+
+import pytest
+
 import hyperagents as ha
+
+CASES = Path(__file__).parents[1] / "io" / "cases"
 
 
 def read_text(folder, text, name="data.csv", **options):
     path = folder / name
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return ha.read(path, **options)
+
+
+def groups(history):
+    """Each hyperedge's members, in birth order."""
+    members = [[] for _ in range(history.n_hyperedges)]
+    for hyperedge, node in zip(history.hyperedge_of, history.incidences()["node"], strict=True):
+        members[hyperedge].append(node)
+    return members
+
+
+def offered(path, **options):
+    """The options of each reading that a file's refusal offers."""
+    with pytest.raises(ValueError, match="Choose with") as refusal:
+        ha.read(path, **options)
+    lines = re.findall(r'(?m)^With (\w+=(?:"(?:[^"\\]|\\.)*"|[^":])*): ', str(refusal.value))
+    return [
+        json.loads("{" + re.sub(r"(?:^|(?<=, ))(\w+)=", r'"\1":', line) + "}") for line in lines
+    ]
 
 
 def story(history):

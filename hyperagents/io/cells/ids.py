@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyperagents.core.history import Labels
-from hyperagents.core.parameters import show
+from hyperagents.core.parameters import counted, show
 from hyperagents.core.tables import Integers
 from hyperagents.io.formats.safe_csv import unguarded
 from hyperagents.io.formats.table import TEXT, Column, to_numpy
@@ -118,11 +118,11 @@ def _without_placeholders(
     ids: Column, found: np.ndarray, missing: str, numbers: Integers, people: Options | None
 ) -> Column:
     is_doubtful = found & ids.matches(_MAYBE_NOBODY)
-    kinds = {"is no name, and is left out": found & ~is_doubtful}
+    kinds = {"marks a missing name, and is no node": found & ~is_doubtful}
     kinds["is read as a name, but may mean that one is missing. If so, empty it"] = is_doubtful
     for meaning, which in kinds.items():
         if people and which.any():
             examples = " or ".join(map(show, ids.values.filter(which)[:3].to_pylist()))
-            count = np.r_[which, False][numbers].sum()
-            people.notes.append(f"In {count:,} places, {examples} {meaning}.")
+            count = int(np.r_[which, False][numbers].sum())
+            people.notes.append(f"In {counted(count, 'place')}, {examples} {meaning}.")
     return ids.without(missing)

@@ -18,7 +18,7 @@ _SURE = (";", "|", "\n", ",")
 _OFFERED = (" and ", " & ", "::", "/", "+", "\uff1b", "\uff0c", "\u3001", "\u00b7")
 INITIALS = r"^((\p{Lu}\p{Ll}?\.[ -]*)*\p{Lu}\.([ -]*\p{L}\p{Ll}?\.)*|[JS]r\.?)$"
 # Signs that a piece is still a list, by the mark that would split it
-_LIST = {",": r",.*,[^.]{4}|\S \S+, \S+ \S|, and ", " and ": " and ", " & ": " & "}
+_LIST = {",": r",.*,[^.]{4}|\S \S+, \S+ \S", " and ": " and ", " & ": " & "}
 _SPACE_IN_NAME = r"\p{Lu}[\p{Ll}.]+ \p{Lu}|\p{Lu} \p{Lu}\p{Ll}|\s(and|[^\pL\pN\s]+)\s"
 
 
@@ -55,6 +55,8 @@ def split(
     check_cells(column.source, count + len(column), options)
     group, names = flattened(replace(column, values=pc.split_pattern(text, first), typed_in=True))
     names = names.trimmed()
+    if column.holds(f"{first} and ") or column.holds(f"{first} & "):  # Ann, Bo, and Cy
+        names = names.without("^(and|&) ")
     if not keep_empty and (is_empty := names.is_empty()).any():
         group, names = group[~is_empty], names.take(np.flatnonzero(~is_empty))
     if not column.holds("."):
@@ -69,9 +71,8 @@ def split(
     is_last, has_stop = np.diff(group, append=-1) != 0, names.matches(r"[^.]\.$")
     if not is_last.all() and has_stop[is_last].mean() > 0.5 > has_stop[~is_last].mean():
         # Each list ends in a full stop, which is no part of its last name.
-        names = names.holding(
-            pc.if_else(is_last & has_stop, names.without(r"\.$").values, names.values)
-        )
+        has_stop &= ~to_numpy(pc.is_in(names.values, names.values.filter(~is_last)))
+        names = names.holding(pc.if_else(has_stop, names.without(r"\.$").values, names.values))
     return group, names
 
 
@@ -104,7 +105,7 @@ def _may_be_last_name_first(column: Column, options: Options) -> bool:
         return False
     is_second = (np.arange(len(group)) - np.searchsorted(group, group)) % 2 == 1
     is_shared = pc.is_in(names.values.filter(is_second), names.values.filter(~is_second))
-    return names.matches(r"^\p{Lu}[\pL'-]*$").mean() >= 0.5 and to_numpy(is_shared).mean() < 0.2
+    return names.matches(r"^\p{Lu}[\pL'-]+$").mean() >= 0.5 and to_numpy(is_shared).mean() < 0.2
 
 
 def _refuse(column: Column, choices: list[list[str]], options: Options, sign: str = "") -> NoReturn:

@@ -14,10 +14,12 @@ from hyperagents.io.formats.table import Column, to_numpy
 from hyperagents.io.options import WITHOUT_TIMES, Options, Reading, option
 
 TICKS_A_DAY = {"days": 1, "s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
-_NUMBER = r"^[+-]?(([1-9]\d{{0,2}}([{0} \xa0\x{{202f}}']\d{{3}})+|\d+)([{1}]\d*)?|[{1}]\d+)([eE][+-]?\d+)?$"
-_NUMBER_BY_DECIMAL = {".": _NUMBER.format(",", "."), ",": _NUMBER.format(".", ",")}
+_SPACES = " \xa0\u202f'"
+_NUMBER = r"^[+-]?(([1-9]\d{{0,2}}([{0}]\d{{3}})+|\d+)([{1}]\d*)?|[{1}]\d+)([eE][+-]?\d+)?$"
+_NUMBER_BY_DECIMAL = {a: _NUMBER.format(b + _SPACES, a) for a, b in (".,", ",.")}
 _COMPACT_MONTH = r"^(1[5-9]|2[01])\d\d(0[1-9]|1[0-2])"
 _COMPACT_DAY = _COMPACT_MONTH + r"(0[1-9]|[12]\d|3[01])(([01]\d|2[0-3])([0-5]\d){1,2})?$"
+_DAY_AND_MONTH = r"(?:^|\s)\d\d?([-/. ]+)\d\d?[-/. ]+\d{4}"  # in either order
 _ZONE = r"(?i):\d\d([.,]\d+)? ?([AP]M ?)?(Z|UT|GMT|[+-]\d)"
 _SKIP = "Give skip_undated=True (--skip-undated) to leave out rows without a time"
 
@@ -152,27 +154,22 @@ def _dates(column: Column, options: Options) -> Times:
     encoded = column.values.dictionary_encode()
     distinct, each = column.holding(encoded.dictionary), to_numpy(encoded.indices)
     column.refuse(~distinct.matches(r"^[^#]*\d")[each], f"is neither a number nor a date. {_SKIP}.")
-    formats = [options.date_format]
-    open_order = distinct.values.filter(distinct.matches(r"^(\pL+\W+)?\d\d?\W+\d\d?\W+\d{4}"))
-    if not options.date_format and len(open_order):
-        mark = re.split(r"\d+", open_order[0].as_py())[1]
+    formats, texts = [options.date_format or ""], to_numpy(distinct.values)
+    in_digits = texts[distinct.matches(_DAY_AND_MONTH)]
+    if not options.date_format and len(in_digits):
+        mark = re.findall(_DAY_AND_MONTH, in_digits[0])[0]
+        # Nobody puts the month first before a point.
         formats = [f"%d{mark}%m{mark}%Y", f"%m{mark}%d{mark}%Y"][: 1 if "." in mark else 2]
-    found = [
-        Times(days, True, forms)
-        for days, forms in (dates.parse_dates(to_numpy(distinct.values), f) for f in formats)
-    ]
+    parsed = (dates.parse_dates(texts, date_format) for date_format in formats)
+    found = [Times(days, True, forms) for days, forms in parsed]
     best = min(found, key=lambda times: np.isnan(times.values).sum())
-    advice = f"Give its form with {option('date_format')}, such as %d/%m/%y."
-    problem = (
-        f"is not a date of the form {options.date_format}."
-        if options.date_format
-        else f"is not a date like the others, or its order is open. {advice}"
-    )
-    column.refuse(np.isnan(best.values)[each], problem)
+    known = f"of the form {options.date_format}" if options.date_format else "of a known form"
+    advice = f"Mend it, or give the form with {option('date_format')}, such as %d/%m/%y."
+    column.refuse(np.isnan(best.values)[each], f"is not a date {known}. {advice}")
     if not any(np.isnan(times.values).any() for times in found):
         differing = np.flatnonzero((found[0].values != found[-1].values)[each])[:3]
         if len(differing):
-            readings = [_dated(column.take(differing), str(each)) for each in formats]
+            readings = [_dated(column.take(differing), form) for form in formats]
             options.refuse(f"{column.cell(differing[0])} can be read two ways.", readings)
     if (is_zoned := distinct.matches(_ZONE)).any():
         is_bare = ~is_zoned & distinct.matches(r"\d:\d\d")

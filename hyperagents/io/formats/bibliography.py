@@ -23,9 +23,9 @@ def read_bibliography(source: str, text: str) -> Table | None:
             text = re.sub("\r\n?", "\n", text).replace("\ufeff", "")  # files are often joined
             with damage_reported(source, form):
                 papers = _bibtex(text) if form == "BibTeX" else _tagged(text, form == "RIS")
-            frame = pd.DataFrame(papers, range(1, len(papers) + 1), ["id", "authors", "year"])
+            frame = pd.DataFrame(papers, range(1, len(papers) + 1), ["id", "author", "year"])
             frame["year"] = frame["year"].str.extract(r"(\d{4})", expand=False)
-            roles = {"members": ["authors"], "time": ["year"]}
+            roles = {"members": ["author"], "time": ["year"]}
             return Table(source, form, frame, None, True, "entry", roles)
     return None
 

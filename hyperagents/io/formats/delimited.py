@@ -27,6 +27,7 @@ _TOO_LONG = "There are more cells than the header has. Quote a value that holds 
 
 
 def read_delimited(source: str, text: str, options: Options) -> Table:
+    lines = count_lines(text)
     text = text.rstrip("\r\n") + "\n" if text.endswith(("\n\n", "\n\r\n")) else text
     if options.columns:  # A quote in a comment would swallow rows.
         top = re.match(f"(?:\\s++|{COMMENT_START}[^\\r\\n]*+)*+", text)
@@ -41,7 +42,7 @@ def read_delimited(source: str, text: str, options: Options) -> Table:
     if above == len(head) < HEAD_ROWS and len(text) > _HEAD_CHARACTERS:
         raise ValueError(f"{source} has no header in its first {_HEAD_CHARACTERS:,} characters.")
     width = max(len(header), *map(len, head[above:]), 1)
-    check_shape(source, count_lines(text), width, options)
+    check_shape(source, lines, width, options)
     cells = _cells(source, text, separator, width, above)
     for extra in cells.slice(above).columns[len(header) :]:
         if (is_long := to_numpy(pc.not_equal(pc.utf8_trim_whitespace(extra), ""))).any():
@@ -50,7 +51,8 @@ def read_delimited(source: str, text: str, options: Options) -> Table:
             options.notes.append("The header is one name short, so row names are set aside.")
             header = ["", *header]
     frame = header_row.below_header(header, cells, above, options)
-    return Table(source, "TSV" if separator == "\t" else "CSV", frame, separator, typed_in=True)
+    form = "text" if width == 1 or separator == " " else "TSV" if separator == "\t" else "CSV"
+    return Table(source, form, frame, separator, typed_in=True)
 
 
 def _separator(source: str, text: str, options: Options) -> str:

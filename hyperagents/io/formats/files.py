@@ -15,7 +15,7 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 # Files that hold no text, by their first bytes
 _BINARY = {
     rb"%PDF": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|(<\?xml[^>]*>\s*)?<svg": "an image",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|(<.{0,300})?<svg": "an image",
     rb"RD[ABX][23]\n|[ABX]\n\0\0": "an R data file (.RData or .rds)",
     rb"PK\x03\x04": "a zip archive, or a document or workbook under another name",
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!": "a compressed file (as .RData files are)",

@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import attrgetter
@@ -11,16 +13,19 @@ from typing import Any, ClassVar, Literal
 
 import msgspec
 import numpy as np
-import pandas as pd
 from msgspec import UNSET, Raw, UnsetType
 
 from hyperagents.core.history import Labels
-from hyperagents.core.tables import Integers
+from hyperagents.core.tables import Flags
 from hyperagents.io.column_names import candidates
 from hyperagents.io.formats.files import as_text, read_bytes
 from hyperagents.io.formats.saved_header import KEY, Header, Id, parse_header
 from hyperagents.io.limits import TOO_DEEP, check_cells
 from hyperagents.io.options import DIRECTION_NOTE, WEIGHTS_NOTE, Options
+
+_NO_ATTRIBUTES: dict[str, Any] = {}
+_BATCH_BYTES = 2**20
+_BETWEEN_ITEMS = re.compile(rb"\}\s*,\s*\{")
 
 
 class _Item(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, gc=False):
@@ -45,7 +50,7 @@ class Incidence(_Item):
 
 
 class _Outline(msgspec.Struct, forbid_unknown_fields=True, rename="kebab", kw_only=True):
-    """The lists stay unparsed, so that only one at a time becomes Python's objects."""
+    """The lists stay unparsed, so that only a part at a time becomes Python's objects."""
 
     network_type: Literal["undirected", "directed", "asc"] = "undirected"
     metadata: dict[str, Any] = {}
@@ -54,34 +59,44 @@ class _Outline(msgspec.Struct, forbid_unknown_fields=True, rename="kebab", kw_on
     incidences: Raw
 
 
+class _XGI(msgspec.Struct, rename="kebab"):
+    edge_dict: dict[str, list[str | int]]
+    edge_data: dict[str, dict[str, Any]] = {}
+    node_data: dict[str, dict[str, Any]] = {}
+    hypergraph_data: dict[str, Any] = {}
+
+
 @dataclass
 class Document:
-    """The lists "nodes", "edges", "incidences" and "departed", each as columns by name.
+    """A row for each node, edge and incidence, in that order, and then for each of the departed."""
 
-    Ids are numbered from 0 in `numbers`, and -1 stands for none.
-    """
-
-    source: str
-    format: str
+    origin: dict[str, str]  # the file and the format
     metadata: dict[str, Any]
-    header: Header | None = None
-    ids: dict[str, Labels] = field(default_factory=dict)
-    numbers: dict[str, list[Integers]] = field(default_factory=dict)
-    attributes: dict[str, dict[str, Labels]] = field(default_factory=dict)
-    lengths: dict[str, int] = field(default_factory=dict)
+    header: Header | None  # of a file of ours that is read as it was saved
+    rows: int = 0
+    # For "edge" and for "node", batch by batch: which rows have an id, and those ids
+    ids: dict[str, list[tuple[Flags, Labels]]] = field(default_factory=lambda: defaultdict(list))
+    attributes: dict[str, list[Any]] = field(default_factory=dict)  # by row: times or events
+    keys: set[str] = field(default_factory=set)  # of all attributes
 
-    def values(self, name: str, key: str) -> Labels:
-        """Each item's value of an attribute that may hold times or events, or None."""
-        return self.attributes[name].get(key, np.full(self.lengths[name], None))
-
-    def add(self, items: Sequence[Any]) -> None:
-        """Number ids as Python's objects, since 1 and "1" are two. `UNSET` comes first."""
+    def add(self, items: Sequence[Any], options: Options) -> None:
+        attrs = [item.attrs or _NO_ATTRIBUTES for item in items]
+        self.keys |= (keys := set(chain.from_iterable(attrs)))
+        wanted = ["event"] if self.header else candidates("time", sorted(keys), options.named)
+        self.attributes |= {key: [None] * self.rows for key in wanted if key not in self.attributes}
+        for key, cells in self.attributes.items():
+            cells += [each.get(key) for each in attrs] if key in keys else [None] * len(items)
+        self.rows += len(items)
         for side in ("edge", "node"):
-            known = self.ids.get(side, np.zeros(0, object))
-            ids = np.fromiter(chain([UNSET], known, map(attrgetter(side), items)), object)
-            codes, distinct = pd.factorize(ids, use_na_sentinel=False)
-            self.ids[side] = distinct[1:]
-            self.numbers.setdefault(side, []).append(codes[1 + len(known) :] - 1)
+            ids = np.fromiter(map(attrgetter(side), items), object, len(items))
+            ids = ids[has_id := ids != UNSET]
+            if set(map(type, ids)) <= {int}:
+                with suppress(OverflowError):
+                    ids = ids.astype(np.int64)  # a fifth of the memory
+            self.ids[side].append((has_id, ids))
+        weights = (each.get("weight", 1) for each in attrs) if "weight" in keys else ()
+        if set(map(attrgetter("weight"), items)) - {UNSET, 1} or any(w != 1 for w in weights):
+            options.notes.append(WEIGHTS_NOTE)
 
 
 def read_hif(path: Path, options: Options) -> Document:
@@ -90,26 +105,49 @@ def read_hif(path: Path, options: Options) -> Document:
         content = as_text(path, content, options).encode()
     # Nearly every value follows a comma or opens a list.
     check_cells(source, content.count(b",") + content.count(b"["), options)
-    try:
+    with _errors_named(source, ""):
         outline, form = _outline(content)
-        document = Document(source, form, outline.metadata)
-        is_saved = options.timed and KEY in outline.metadata and "time" not in options.named
-        for name, kind in (("nodes", Node), ("edges", Edge), ("incidences", Incidence)):
-            _add_list(
-                document, name, _decode(name, getattr(outline, name), kind), is_saved, options
-            )
+    is_saved = options.timed and KEY in outline.metadata and "time" not in options.named
+    header = parse_header(source, outline.metadata.pop(KEY)) if is_saved else None
+    document = Document({"file": source, "format": form}, outline.metadata, header)
+    is_directed = outline.network_type == "directed"
+    for name, kind in {"nodes": Node, "edges": Edge, "incidences": Incidence}.items():
+        with _errors_named(source, f" (in {name})"):
+            for items in _batches(memoryview(getattr(outline, name)), kind):
+                document.add(items, options)
+                is_directed |= kind is Incidence and any(item.direction for item in items)
+    if is_directed:
+        options.notes.append(DIRECTION_NOTE)
+    if outline.network_type == "asc":
+        options.notes.append("Only the listed faces of the simplicial complex become hyperedges.")
+    if header and header.departed:
+        document.add(header.departed, options)
+    return document
+
+
+def _batches(text: memoryview, kind: Any) -> Iterator[list[Any]]:
+    """A long list in parts. A cut is between two items if what lies before it is valid JSON."""
+    decode, start, done = msgspec.json.Decoder(list[kind]).decode, 1, 0
+    with suppress(msgspec.DecodeError):
+        while cut := _BETWEEN_ITEMS.search(text, start + _BATCH_BYTES):
+            yield (items := decode(b"[%b}]" % text[start : cut.start()]))
+            start, done = cut.end() - 1, done + len(items)
+        if done:
+            yield decode(b"[%b" % text[start:])
+            return
+    yield decode(text)[done:]
+
+
+@contextmanager
+def _errors_named(source: str, place: str) -> Iterator[None]:
+    try:
+        yield
     except RecursionError as error:
         raise ValueError(f"{source} {TOO_DEEP}") from error
     except msgspec.ValidationError as error:
-        raise ValueError(f"{source} is not valid HIF: {str(error)[:300]}") from error
+        raise ValueError(f"{source} is not valid HIF: {str(error)[:300]}{place}") from error
     except ValueError as error:
         raise ValueError(f"{source} is not valid JSON: {error}") from error
-    options.notes.extend([DIRECTION_NOTE] * (outline.network_type == "directed"))
-    if outline.network_type == "asc":
-        options.notes.append("Only the listed faces of the simplicial complex become hyperedges.")
-    if is_saved:  # Popped, so that its many dicts are freed once they are parsed.
-        document.header = parse_header(source, document.metadata.pop(KEY))
-    return document
 
 
 def _outline(content: bytes) -> tuple[_Outline, str]:
@@ -127,37 +165,3 @@ def _outline(content: bytes) -> tuple[_Outline, str]:
     for name in {"nodes", "edges", "incidences"}.intersection(found if type(found) is dict else ()):
         found[name] = Raw(msgspec.json.encode(found[name]))
     return msgspec.convert(found, _Outline), "XGI's JSON" if is_xgi else "HIF"
-
-
-class _XGI(msgspec.Struct, rename="kebab"):
-    edge_dict: dict[str, list[str | int]]
-    edge_data: dict[str, dict[str, Any]] = {}
-    node_data: dict[str, dict[str, Any]] = {}
-    hypergraph_data: dict[str, Any] = {}
-
-
-def _decode(name: str, text: Raw, kind: Any) -> list[Any]:
-    try:
-        return msgspec.json.decode(text, type=list[kind])
-    except msgspec.ValidationError as error:
-        raise msgspec.ValidationError(re.sub(r"`\$|$", f"`$.{name}", str(error), count=1)) from None
-
-
-def _add_list(
-    document: Document, name: str, items: list[Any], is_saved: bool, options: Options
-) -> None:
-    document.add(items)
-    document.lengths[name] = len(items)
-    keys = set(chain.from_iterable([item.attrs for item in items if item.attrs]))
-    wanted = keys & {"event"} if is_saved else candidates("time", sorted(keys), options.named)
-    document.attributes[name] = columns = dict.fromkeys(sorted(keys), np.zeros(0))
-    for key in wanted:
-        cells = (item.attrs.get(key) if item.attrs else None for item in items)
-        columns[key] = np.fromiter(cells, object, len(items))
-    weights = (item.attrs.get("weight", 1) for item in items if item.attrs)
-    if {item.weight for item in items} - {UNSET, 1} or (
-        "weight" in keys and any(w != 1 for w in weights)
-    ):
-        options.notes.append(WEIGHTS_NOTE)
-    if name == "incidences" and {item.direction for item in items} - {UNSET}:
-        options.notes.append(DIRECTION_NOTE)

@@ -1,6 +1,7 @@
 """Parquet files. A few bytes of one can stand for any amount, so the limits come first."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 
 from hyperagents.core.history import History
 from hyperagents.io.formats.files import damage_reported, read_bytes
-from hyperagents.io.formats.saved_header import KEY, Header, header_text, parse_header
+from hyperagents.io.formats.saved_header import KEY, header_text, parse_header
 from hyperagents.io.formats.table import Table
 from hyperagents.io.limits import check_cells, check_shape, check_size
 from hyperagents.io.options import Options
@@ -34,7 +35,7 @@ def write_parquet(history: History, frame: pd.DataFrame, file: BinaryIO) -> None
     pq.write_table(table.replace_schema_metadata(metadata), file, write_page_checksum=True)
 
 
-def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:
+def read_parquet(path: Path, options: Options) -> Table:
     source = path.name
     table = _unpack(source, read_bytes(path, options), options)
     with damage_reported(source, "Parquet"):
@@ -43,7 +44,7 @@ def read_parquet(path: Path, options: Options) -> tuple[Table, Header | None]:
     if _NAMELESS_INDEX in frame and frame[_NAMELESS_INDEX].dtype.kind != "M":
         frame = frame.drop(columns=_NAMELESS_INDEX)
     header = None if found is None else parse_header(source, found)
-    return Table.of_frame(source, "Parquet", frame), header
+    return replace(Table.of_frame(source, "Parquet", frame), header=header)
 
 
 def _unpack(source: str, content: bytes, options: Options) -> pa.Table:

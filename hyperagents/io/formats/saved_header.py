@@ -1,7 +1,7 @@
 """What our HIF and Parquet files say about themselves, under the key `hyperagents`."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 import numpy as np
@@ -27,6 +27,8 @@ class Departed(msgspec.Struct, kw_only=True, gc=False):
     event: _Count  # of its birth
     ended: float
     ended_event: _Count
+    attrs: ClassVar[None] = None
+    weight: ClassVar[int] = 1
 
 
 class LateJoin(msgspec.Struct, array_like=True, gc=False):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hyperagents.core.parameters import show
 from hyperagents.core.tables import Flags, Integers
+from hyperagents.io.formats.saved_header import Header
 
 TEXT = pa.large_string()
 _MOST_LISTED = 30
@@ -96,6 +97,14 @@ class Table:
     typed_in: bool = False
     row_word: str = "row"
     roles: Mapping[str, list[str]] = field(default_factory=dict)  # where the format settles them
+    header: Header | None = None  # of a Parquet file of ours
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        return {
+            "file": None if self.format.endswith("DataFrame") else self.source,
+            "format": self.format,
+        }
 
     @classmethod
     def of_frame(cls, source: str, form: str, frame: pd.DataFrame) -> "Table":

@@ -6,7 +6,7 @@ import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,9 @@ from hyperagents.io.options import Options, option
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 WORKBOOK_STARTS = (b"PK", b"\xd0\xcf\x11\xe0")  # some programs call a text file .xls
-_BATCH_ROWS = 256
+_BATCH_ROWS = 1024
 _MOST_ROWS = 2**20  # Excel's own limit
-_Rows = Iterator[list[str]]
+_Rows = Iterator[list[Any]]
 
 
 def read_workbook(source: str, content: bytes, options: Options) -> Table:
@@ -36,7 +36,7 @@ def read_workbook(source: str, content: bytes, options: Options) -> Table:
         is_special = parts is not None and _needs_openpyxl(parts, options)
         sheets = dict((_with_openpyxl if is_special else _with_calamine)(io.BytesIO(content)))
     titles = [choose("sheet", options.sheet, sheets)] if options.sheet else list(sheets)
-    heads = {title: _next_rows(source, sheets[title], HEAD_ROWS) for title in titles}
+    heads = {t: [*map(_texts, _next_rows(source, sheets[t], HEAD_ROWS))] for t in titles}
     filled = [title for title, head in heads.items() if any(map(any, head))]
     likely = [t for t in filled if any(known_names(row, options) > 1 for row in heads[t])] or filled
     if len(likely) != 1:
@@ -51,7 +51,7 @@ def read_workbook(source: str, content: bytes, options: Options) -> Table:
         if count > _MOST_ROWS:
             raise ValueError(f"{source}: A sheet has at most {_MOST_ROWS:,} rows.")
         columns = itertools.zip_longest(*rows, fillvalue="") if any(rows) else [[""] * len(rows)]
-        batches.append(pa.table({str(n): pa.array(cells, TEXT) for n, cells in enumerate(columns)}))
+        batches.append(pa.table({str(n): pa.array(_texts(c), TEXT) for n, c in enumerate(columns)}))
         check_size(source, size := size + batches[-1].nbytes, options)  # a file holds a text once
         rows = _next_rows(source, sheets[title], _BATCH_ROWS)
     cells = pa.concat_tables(batches, promote_options="default")
@@ -62,7 +62,7 @@ def read_workbook(source: str, content: bytes, options: Options) -> Table:
     return Table(source, f"workbook, sheet {show(title)}", frame, typed_in=True)
 
 
-def _next_rows(source: str, rows: _Rows, count: int) -> list[list[str]]:
+def _next_rows(source: str, rows: _Rows, count: int) -> list[list[Any]]:
     with damage_reported(source, "a workbook"), warnings.catch_warnings(action="ignore"):
         return list(itertools.islice(rows, count))
 
@@ -76,7 +76,7 @@ def _needs_openpyxl(parts: zipfile.ZipFile, options: Options) -> bool:
     if re.search(b'formatCode="00+"', xml.get("xl/styles.xml", b"")):
         return True
     texts = b"".join(part for part in xml.values() if b"<sst" in part[:500])
-    lengths, limit = np.array([*map(len, texts.split(b"</si>"))]), options.max_gb * 1e9
+    lengths, limit = np.array([*map(len, texts.split(b"<si>")[1:]), 0]), options.max_gb * 1e9
     for sheet in (part for name, part in xml.items() if "worksheets/" in name):
         if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)', sheet[:5000]):
             width = sum(26**n * (letter - 64) for n, letter in enumerate(corner[1][::-1]))
@@ -86,7 +86,7 @@ def _needs_openpyxl(parts: zipfile.ZipFile, options: Options) -> bool:
             uses = np.array(re.findall(rb't="s"[^>]*><v>(\d+)', sheet), int)
             if lengths[uses].sum() > limit:
                 return True
-        if b"<v>-" in sheet and re.search(rb' s="[1-9]\d*"[^>]*><v>-\d{3}', sheet):
+        if b"<v>-" in sheet and re.search(rb' s="[1-9]\d*"[^>]*><v>-', sheet):
             return True
     return False
 
@@ -94,8 +94,7 @@ def _needs_openpyxl(parts: zipfile.ZipFile, options: Options) -> bool:
 def _with_calamine(file: io.BytesIO) -> Iterator[tuple[str, _Rows]]:
     def rows(title: str) -> _Rows:
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-        for row in sheet.iter_rows(preserve_errors=True) if sheet.start else ():
-            yield [cell if type(cell) is str else _text(cell) for cell in row]
+        yield from sheet.iter_rows(preserve_errors=True) if sheet.start else ()
 
     book = python_calamine.load_workbook(file)
     kind = python_calamine.SheetTypeEnum.WorkSheet
@@ -114,7 +113,13 @@ def _with_openpyxl(file: io.BytesIO) -> Iterator[tuple[str, _Rows]]:
         yield sheet.title, (list(map(shown, row)) for row in sheet.iter_rows())
 
 
+def _texts(cells: Iterable[Any]) -> list[str]:
+    return [cell if type(cell) is str else _text(cell) for cell in cells]
+
+
 def _text(value: Any) -> str:
+    if type(value) is datetime.date:
+        return value.isoformat()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime.datetime):

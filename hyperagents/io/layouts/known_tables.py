@@ -11,25 +11,22 @@ from hyperagents.io.formats.table import TEXT, Table
 from hyperagents.io.options import Options
 
 Names = dict[str, list[str]]
+_EXPORT_ROLES = ("members", "member_ids", "hyperedge", "time")
 
 
 def as_export(table: Table, options: Options) -> tuple[Table, Names, str] | None:
     """The table, its roles and the separators of its authors, if it is a known export."""
     if not (export := find_export(table.names)):
         return None
-    listed = {"members": export.authors, "member_ids": export.author_ids}
-    listed |= {"hyperedge": export.paper_id, "time": export.time}
-    names = {
-        role: found[:1] for role, text in listed.items() if (found := present(text, table.names))
-    }
-    if "time" in names and "time" not in options.named:
-        times = pa.nulls(len(table.frame), TEXT)
-        for number, name in enumerate(present(export.time, table.names)):
-            column = table.column(name).trimmed()
-            if number:  # it only lends its year to rows without a time
-                column = column.without(r"^.*[^\d.]\b|^\D+")
-            times = pc.coalesce(times, pc.if_else(column.matches(r"\d{4}"), column.values, None))
-        table = table.with_column(names["time"][0], times)
+    listed = export.authors, export.author_ids, export.paper_id, export.time
+    found = dict(zip(_EXPORT_ROLES, (present(text, table.names) for text in listed), strict=True))
+    names = {role: columns[:1] for role, columns in found.items() if columns}
+    if found["time"] and "time" not in options.named:
+        first, *others = (table.column(name).trimmed() for name in found["time"])
+        # The others lend their year to rows without a time. Some tools write 0 for no year.
+        columns = [first, *(column.without(r"^\D+") for column in others)]
+        times = pc.coalesce(*(pc.if_else(c.matches(r"\d{4}"), c.values, None) for c in columns))
+        table = table.with_column(first.name, times)
     is_own = options.named.get("members", names["members"]) == names["members"]
     if "members" in options.named:
         names.pop("member_ids", None)
@@ -37,33 +34,25 @@ def as_export(table: Table, options: Options) -> tuple[Table, Names, str] | None
     return table, names, export.separators * is_own
 
 
-def as_mail(table: Table, names: Names, options: Options) -> Names | None:
-    """The roles of a table of pairs whose rows are messages, each to any number of recipients."""
+def mail_columns(table: Table, names: Names, options: Options) -> list[str] | None:
+    """The sender and the lists of recipients, if the rows of a table of pairs are messages."""
     source, target = (table.column(names[end][0]) for end in ("source", "target"))
     copies = [name for name in table.names if stem_of(name) in ("cc", "bcc")]
-    mail = {"members": [source.name, target.name, *copies]}
-    mail |= {"time": names["time"]} if "time" in names else {}
-    is_listed = hasattr(target.values, "flatten")
-    if is_listed or (copies and stem_of(target.name) not in ("j", "v", "node2")):
-        return mail
-    if not target.is_text or not target.matches("[,;|@]").any():
+    people = [source.name, target.name, *copies]
+    if hasattr(target.values, "flatten") or (copies and stem_of(target.name) not in ("j", "v")):
+        return people
+    if not (source.is_text and target.is_text):
         return None
-    if source.matches(r"\w@\w").any():
-        is_plain = target.matches(r"^\s*[^\s,;<]+@[^\s,;@]+\s*$") & ~source.matches("<")
-        return None if is_plain.all() else mail
-    for mark in ";|,":
-        if (is_list := target.matches(f"[{mark}]")).any() and not source.matches(f"[{mark}]").any():
-            cell = target.values[at := int(is_list.argmax())].as_py()
-            sender = source.values[at].as_py()
-            as_groups = {"members": mail["members"], "member_separator": mark}
-            readings = [
-                (as_groups, [[sender, *cell.split(mark)]]),
-                ({"layout": "pairs"}, [[sender, cell]]),
-            ]
-            options.refuse(
-                f"{target.cell(at)} may be a list.",
-                readings[bool({"source", "target"} & set(options.named)) :],
-            )
+    if source.holds("@") and source.matches(r"\w@\w").any():
+        is_plain = target.matches(r"^\s*[^\s,;<]+\s*$") & ~source.matches("<")
+        return None if is_plain.all() else people
+    for mark in ";|," if options.named.keys() <= {"time"} else "":
+        if target.holds(mark) and not source.holds(mark):
+            at = int(target.matches(f"[{mark}]").argmax())
+            sender, cell = source.values[at].as_py(), target.values[at].as_py()
+            as_list = {"members": people, "member_separator": mark}, [sender, *cell.split(mark)]
+            as_pair = {"layout": "pairs"}, [sender, cell]
+            options.refuse(f"{target.cell(at)} may be a list.", [as_list, as_pair])
     return None
 
 

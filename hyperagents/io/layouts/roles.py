@@ -1,12 +1,20 @@
 """Which layout a table has, and which column plays which role in it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from hyperagents.core.parameters import show
-from hyperagents.io.column_names import SPARE_IDS, candidates, key_of, looks_like_time, stem_of
+from hyperagents.io.column_names import (
+    SPARE_IDS,
+    candidates,
+    key_of,
+    looks_like_time,
+    role_of,
+    stem_of,
+)
 from hyperagents.io.formats.table import Column, Table
-from hyperagents.io.layouts import known_tables
-from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, Reading, option
+from hyperagents.io.layouts.known_tables import as_export, mail_columns
+from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, option
 
 # The roles that each layout needs
 LAYOUTS = {
@@ -25,6 +33,12 @@ class Roles(NamedTuple):
     names: dict[str, list[str]]  # by role; only `members` may have several columns
     separators: str = ""  # of an export's members
 
+    @property
+    def unused(self) -> list[str]:
+        return [
+            name for name in self.table.names if not any(name in n for n in self.names.values())
+        ]
+
     def column(self, role: str) -> Column:
         return self.table.column(self.names[role][0])
 
@@ -32,43 +46,44 @@ class Roles(NamedTuple):
         return self.column(role) if role in self.names else None
 
 
-def assign_roles(table: Table, options: Options, has_nodes: bool = False) -> Roles:
+def assign_roles(table: Table, options: Options, has_nodes: bool) -> Roles:
     """A column gets a role if the user or the kind of file says so, or as the one candidate."""
-    for name in (name for given in options.named.values() for name in given):
-        if not candidates("time", table.names, {"time": [name]}):
-            raise table.error(f"There is no column {show(name)}.")
-    settled, separators = dict(table.roles), ""
-    if options.layout in (None, "groups") and _takes("groups", options) and not has_nodes:
-        table, settled, separators = known_tables.as_export(table, options) or (table, settled, "")
+    named: dict[str, list[str]] = {}
+    for role, given in options.named.items():
+        found = [candidates(role, table.names, {role: [name]}) for name in given]
+        if has_nodes and (role == "node" or (role == "time" and not all(found))):
+            continue  # it is in the table of nodes
+        if not all(found):
+            raise table.error(f"There is no column {show(given[found.index([])])}.")
+        named[role] = [names[0] for names in found]
+    options, settled, separators = replace(options, named=named), dict(table.roles), ""
+    if options.layout in (None, "groups") and not (has_nodes or _idle("groups", options)):
+        table, settled, separators = as_export(table, options) or (table, settled, "")
     layout = "groups" if settled else "pairs" if has_nodes else options.layout
-    layout = layout or _layout(table, options)
-    if not _takes(layout, options):
-        idle = min(set(options.named) - {*LAYOUTS[layout], *_OPTIONAL.get(layout, ()), "time"})
-        raise table.error(f"A table of {layout} has no use for {option(idle)}.")
-    names = settled | {
-        role: [candidates(role, table.names, {role: [name]})[0] for name in given]
-        for role, given in options.named.items()
-    }
-    for role in LAYOUTS[layout]:
-        names[role] = names.get(role) or [needed(table, role, options)]
-    may_be_mail = layout == "pairs" and not (has_nodes or options.layout)
-    if may_be_mail and (mail := known_tables.as_mail(table, names, options)):
-        layout, names = "groups", mail
-    if layout == "groups" and "hyperedge" not in options.named:
-        names |= _group_ids(table, names.pop("hyperedge", None), options)
-    if layout in ("members", "parents"):
-        node = names["node"][0]
-        alike = [n for n in table.names if n != node and stem_of(n) == stem_of(node) != "id"]
-        if shown := [name for name in alike if name not in _ids_first([name, node])]:
-            names["name"] = shown[:1]
+    if idle := _idle(layout := layout or _layout(table, options), options):
+        raise table.error(f"A table of {layout} has no use for {option(min(idle))}.")
+    names = settled | named
+    names |= {role: [needed(table, role, options)] for role in LAYOUTS[layout] if role not in names}
+    if options.timed and "time" not in names and (time := find(table, "time", options)):
+        names["time"] = [time]
     if not options.timed:
         names.pop("time", None)
-    elif "time" not in names:
-        if time := find(table, "time", options):
-            names["time"] = [time]
-        elif not has_nodes:
-            _check_no_time_is_missed(table, names, options)
-    return Roles(table, layout, names, separators)
+    may_be_mail = layout == "pairs" and not (has_nodes or options.layout)
+    if may_be_mail and (people := mail_columns(table, names, options)):
+        layout, names = (
+            "groups",
+            {"members": people} | {r: names[r] for r in names.keys() & {"time"}},
+        )
+    if layout == "groups" and "hyperedge" not in named:
+        names |= _group_ids(table, names.pop("hyperedge", None), options)
+    for node in names.get("node", []):
+        alike = [name for name in table.names if stem_of(name) == stem_of(node) != "id"]
+        if _ids_first(alike) == [node] != alike:
+            names["name"] = [name for name in alike if name != node][:1]
+    roles = Roles(table, layout, names, separators)
+    if options.timed and "time" not in names and not has_nodes:
+        _check_no_time_is_missed(roles)
+    return roles
 
 
 def find(table: Table, role: str, options: Options) -> str | None:
@@ -89,54 +104,33 @@ def needed(table: Table, role: str, options: Options) -> str:
     raise table.error(f"Name the column of the {role} with {option(role)}.")
 
 
-def _takes(layout: str, options: Options) -> bool:
-    return set(options.named) <= {*LAYOUTS[layout], *_OPTIONAL.get(layout, ()), "time"}
+def _idle(layout: str, options: Options) -> set[str]:
+    """The roles that the user has named and that a layout has no use for."""
+    return set(options.named) - {*LAYOUTS[layout], *_OPTIONAL.get(layout, ()), "time"}
 
 
 def _layout(table: Table, options: Options) -> str:
-    columns = {
-        layout: [
-            found[0] for role in roles if (found := candidates(role, table.names, options.named))
-        ]
-        for layout, roles in LAYOUTS.items()
-        if _takes(layout, options)
-    }
-    possible = [layout for layout, found in columns.items() if len(found) == len(LAYOUTS[layout])]
-    has_times = options.timed and "times" in possible
-    # A spare id fills one gap at most, and never competes with a layout that does without it.
-    given = {name.casefold() for names in options.named.values() for name in names}
-    spares = {
-        layout: sum(stem_of(n) in SPARE_IDS and n.casefold() not in given for n in columns[layout])
-        for layout in possible
-        if layout != "times"
-    }
-    possible = [layout for layout, count in spares.items() if count == min(1, *spares.values())]
-    if len(possible) == 1:
-        return possible[0]
-    if possible:
-        readings: list[Reading] = [
-            (
-                {"layout": each},
-                zip(*(table.column(n).sample(2) for n in columns[each]), strict=False),
-            )
-            for each in possible
-        ]
+    """A spare id fills one gap at most, and only if no layout does without it."""
+    found = {r: candidates(r, table.names, options.named) for n in LAYOUTS.values() for r in n}
+    spare = {r for r, n in found.items() if n and stem_of(n[0]) in SPARE_IDS} - set(options.named)
+    layouts = [layout for layout in LAYOUTS if layout != "times" and not _idle(layout, options)]
+    filled = [layout for layout in layouts if all(found[role] for role in LAYOUTS[layout])]
+    possible = [layout for layout in filled if spare.isdisjoint(LAYOUTS[layout])]
+    possible = possible or [layout for layout in filled if not spare.issuperset(LAYOUTS[layout])]
+    if len(possible) > 1:
+        first = {role: "".join(table.column(n[0]).sample(1)) for role, n in found.items() if n}
+        readings = [({"layout": each}, [{r: first[r] for r in LAYOUTS[each]}]) for each in possible]
         options.refuse(f"{table.source} may be a table of {' or '.join(possible)}.", readings)
-    is_bare = not any(
-        found
-        for layout, found in columns.items()
-        if layout != "times" and "count" not in options.named
-    )
-    if options.timed and is_bare and (len(table.names) == 1 or options.named):
-        return "times"
-    counts = candidates("count", table.names, options.named) if has_times else []
+    is_bare = {role for role, names in found.items() if names} <= {*spare, "time"}
+    is_times = "count" in options.named or (is_bare and (len(table.names) == 1 or options.named))
+    if possible or (is_times and options.timed):
+        return possible[0] if possible else "times"
     raise table.error(
         "Name the columns to read with these options: hyperedge and node, for a row a member; "
-        "members, for a row a group; source and target, for pairs; node and parent; or "
-        f"{option('layout', 'times')}, for event times alone. If a row stands for several events, "
-        f"give {option('count', *counts[:1])}."
-        + f" {WITHOUT_HEADER}"
-        * (table.typed_in and not options.columns)
+        "members, for a row a group; source and target, for pairs; node and parent; "
+        f"{option('layout', 'times')}, for a row an event; or "
+        f"{option('count', *candidates('count', table.names, {})[:1])}, for counts of events."
+        + (f" {WITHOUT_HEADER}" if table.typed_in and not options.columns else "")
     )
 
 
@@ -174,16 +168,12 @@ def _group_ids(table: Table, own: list[str] | None, options: Options) -> dict[st
     return {} if repeats or ids.matches(r"^\s*#\S+\s*$").any() else {"hyperedge": found}
 
 
-def _check_no_time_is_missed(table: Table, used: dict[str, list[str]], options: Options) -> None:
-    taken = {name for names in used.values() for name in names}
-    for name in table.names:
-        is_free = (
-            name not in taken
-            and table.names.count(name) == 1
-            and key_of(name) not in ("weight", "weights", "id")
-        )
-        if is_free and any(map(looks_like_time, table.column(name).sample(1))):
-            raise table.error(
+def _check_no_time_is_missed(roles: Roles) -> None:
+    for name, cell in zip(roles.table.names, roles.table.frame[:1].to_numpy().flat, strict=False):
+        is_free = name in roles.unused and key_of(name) not in ("weight", "weights", "id")
+        is_free &= role_of(name) != "hyperedge"
+        if is_free and looks_like_time(str(cell)):
+            raise roles.table.error(
                 f"If {show(name)} or another column holds the times, name it with "
                 f"{option('time')}. If none does, give {WITHOUT_TIMES}."
             )

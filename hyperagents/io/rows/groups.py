@@ -12,7 +12,7 @@ from hyperagents.io.cells.times import Times
 from hyperagents.io.formats.table import to_numpy
 from hyperagents.io.layouts.roles import Roles
 from hyperagents.io.options import Options
-from hyperagents.io.rows.records import Records, Rows, first_positions, hyperedge_rows, joined
+from hyperagents.io.rows.records import Records, Rows, first_positions, joined
 
 
 def read_groups(roles: Roles, times: Times | None, options: Options) -> Records:
@@ -32,7 +32,9 @@ def read_groups(roles: Roles, times: Times | None, options: Options) -> Records:
         options.notes.append(f"Rows with no member ({empty:,}) add only their hyperedge.")
     events, times, first = group_events(hyperedges, times)
     rows = Rows(hyperedges[members.group], nodes, events[members.group])
-    rows = joined(hyperedge_rows(hyperedges, events), rows) if roles.layout == "groups" else rows
+    rows = (
+        joined(Rows.of_hyperedges(hyperedges, events), rows) if roles.layout == "groups" else rows
+    )
     names = None if members.names is None else display_names(nodes, node_ids, members.names)
     return Records(rows, times, source_rows[first], node_ids, hyperedge_ids, names)
 

@@ -4,129 +4,91 @@ In its bipartite form a node has the role `event` (our hyperedge) or `perp` (our
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from hyperagents.core.history import History, Labels
 from hyperagents.core.parameters import show
-from hyperagents.core.tables import Flags, Floats
+from hyperagents.core.tables import Flags, Floats, Integers
 from hyperagents.io.cells.ids import look_up
 from hyperagents.io.cells.times import Times, has_time, parse_times
 from hyperagents.io.column_names import candidates
 from hyperagents.io.exports import present
-from hyperagents.io.formats.table import Column, Table, to_numpy
+from hyperagents.io.formats.table import Column, Table
 from hyperagents.io.layouts.known_tables import refuse_totals
 from hyperagents.io.layouts.roles import Roles, needed
 from hyperagents.io.options import Options, option
-from hyperagents.io.rows.records import Records, Rows, hyperedge_rows, joined, node_rows, pair_rows
+from hyperagents.io.rows.records import Records, Rows, joined
 
 HYPEREDGE_ROLE, NODE_ROLE = "event", "perp"
 
 
 def read_with_nodes(
-    links: Roles,
-    link_times: Times | None,
-    nodes: Table,
-    events: Table | None,
-    facts: dict[str, Any],
-    options: Options,
+    links: Roles, link_times: Times | None, nodes: Table, events: Table | None, options: Options
 ) -> Records:
     """Without a table of events, each node is one, or each hyperedge if there are roles.
 
     A link that is later than both its ends is then an event of its own.
     """
     refuse_totals(nodes)
-    if (
-        options.timed
-        and not events
-        and present("event_id", nodes.names)
-        and not candidates("time", nodes.names, options.named)
-    ):
-        raise nodes.error(f"Give the table with the time of each event_id as {option('times')}.")
-    listed, ends = (
-        _column(nodes, "node", options, links),
-        [links.column(end) for end in ("source", "target")],
-    )
-    facts["layout"] = "three tables" if events else "two tables"
-    facts["columns"][f"node in {nodes.source}"] = listed.name
-    times = Times(np.zeros(len(listed)))
+    listed, source = _column(nodes, "node", options, links), links.column("source")
+    columns = {f"node in {nodes.source}": listed.name}
+    ids, (first, second) = look_up(listed, source, links.column("target"))
+    if (is_hyperedge := _is_hyperedge(nodes)) is not None:
+        source.refuse(is_hyperedge[first] == is_hyperedge[second], "is linked to its own role.")
+        first, second = np.where(is_hyperedge[first], (first, second), (second, first))
+    times, is_dated, time_rows = Times(np.zeros(len(ids))), np.ones(len(ids), bool), listed.rows
     if options.timed:
         column = _column(events or nodes, "time", options, links)
-        facts["columns"][f"time in {column.source}"] = column.name
-        kept = has_time(column, options)
-        times, time_rows = (
-            parse_times(column.take(np.flatnonzero(kept)), options),
-            column.rows[kept],
-        )
-        if not kept.all():  # What has no time is left out with its links.
-            gone = (_event_ids(events) if events else listed).trimmed().values.filter(~kept)
-            nodes = nodes.where(_not_in(_event_ids(nodes), gone) if events else kept)
-            gone, events = (
-                listed.trimmed().values.filter(~np.isin(listed.rows, nodes.frame.index)),
-                events and events.where(kept),
-            )
-            is_whole = _not_in(ends[0], gone) & _not_in(ends[1], gone)
-            if events:
-                is_whole &= ~_not_in(_event_ids(links.table), _event_ids(events).trimmed().values)
-            links, listed = (
-                links._replace(table=links.table.where(is_whole)),
-                nodes.column(listed.name),
-            )
-            ends, link_times = (
-                [e.take(np.flatnonzero(is_whole)) for e in ends],
-                link_times and link_times.take(np.flatnonzero(is_whole)),
-            )
-    ids, (first, second) = look_up(listed, *ends)
-    is_hyperedge = _is_hyperedge(nodes)
-    if is_hyperedge is not None:
-        ends[0].refuse(is_hyperedge[first] == is_hyperedge[second], "is linked to its own role.")
-        first, second = np.where(is_hyperedge[first], (first, second), (second, first))
+        columns[f"time in {column.source}"], time_rows = column.name, column.rows
+        is_dated = has_time(column, options)  # The others get any time, until they are left out.
+        times = parse_times(column.take(np.flatnonzero(is_dated)), options)
+        times = times.take(is_dated.cumsum() - 1)
     if events and options.timed:
         _, (born, linked) = look_up(*map(_event_ids, (events, nodes, links.table)))
     else:
-        born, when = np.arange(len(ids)), times.values
-        is_later = (when[first] > when[second]) | ((when[first] == when[second]) & (first > second))
-        linked = np.where(
-            is_later | (is_hyperedge is not None and when[first] == when[second]), first, second
-        )
-        if link_times is not None and len(first):
+        born, lead = np.arange(len(ids)), times.values[first] - times.values[second]
+        wins_tie = first > second if is_hyperedge is None else True
+        linked = np.where((lead > 0) | ((lead == 0) & wins_tie), first, second)
+        if link_times is not None and len(source):
             if link_times.dated != times.dated:
-                raise ValueError(f"Only one of {ends[0].source} and {listed.source} has dates.")
-            is_own = link_times.values != when[linked]
-            linked = np.where(is_own, len(ids) + np.arange(len(first)), linked)
-            times, time_rows = times.followed_by(link_times), np.r_[time_rows, ends[0].rows]
-    when = times.values
-    is_early = when[linked] < np.maximum(when[born[first]], when[born[second]])
-    ends[0].refuse(is_early, "is linked before its own time, or before that of the other end.")
-
-    items = np.arange(len(ids))
-    if is_hyperedge is None:
-        rows = joined(node_rows(items, born), pair_rows(first, second, linked))
-    else:  # A node arrives with the first hyperedge that takes it at its own time, or else alone.
-        at_birth, arrival = when[linked] == when[born[second]], np.full(len(ids), len(when))
-        np.minimum.at(arrival, second[at_birth], linked[at_birth])
-        born = np.where(arrival < len(when), arrival, born)
-        hyperedges, members = items[is_hyperedge], items[~is_hyperedge]
-        births = hyperedge_rows(hyperedges, born[hyperedges]), node_rows(members, born[members])
-        rows = joined(*births, Rows(first, second, linked))
-    used = np.arange(len(when)) if events else np.unique(rows.event)
+                raise ValueError(f"Only one of {source.source} and {listed.source} has dates.")
+            is_own = link_times.values != times.values[linked]
+            linked = np.where(is_own, len(ids) + np.arange(len(source)), linked)
+            times, time_rows = times.followed_by(link_times), np.r_[time_rows, source.rows]
+            is_dated = np.r_[is_dated, np.ones(len(source), bool)]
+    when, is_kept = times.values, is_dated[linked] & is_dated[born[first]] & is_dated[born[second]]
+    is_early = is_kept & (when[linked] < np.maximum(when[born[first]], when[born[second]]))
+    source.refuse(is_early, "is linked before its own time, or before that of the other end.")
+    rows = _rows(Rows(first, second, linked).take(is_kept), born, when, is_hyperedge)
+    rows = rows.take(is_dated[rows.event])
+    used = np.flatnonzero(is_dated) if events else np.unique(rows.event)
     records = Records(rows._replace(event=np.searchsorted(used, rows.event)), None, node_ids=ids)
     records.hyperedge_ids = None if is_hyperedge is None else ids
+    records.metadata = {"layout": "three tables" if events else "two tables", "columns": columns}
     if options.timed:
         records.times, records.source_rows = times.take(used), time_rows[used]
         records.start = 0.0 if not times.dated and _starts_near_zero(when[used]) else None
     return records
 
 
+def _rows(links: Rows, born: Integers, when: Floats, is_hyperedge: Flags | None) -> Rows:
+    """With roles, a node arrives with the first hyperedge that takes it at its birth, or alone."""
+    if is_hyperedge is None:
+        return joined(Rows.of_nodes(np.arange(len(born)), born), Rows.of_pairs(*links))
+    at_birth, arrival = when[links.event] == when[born[links.node]], np.full(len(born), len(when))
+    np.minimum.at(arrival, links.node[at_birth], links.event[at_birth])
+    born = np.where(arrival < len(when), arrival, born)
+    hyperedges, nodes = np.flatnonzero(is_hyperedge), np.flatnonzero(~is_hyperedge)
+    births = Rows.of_hyperedges(hyperedges, born[hyperedges]), Rows.of_nodes(nodes, born[nodes])
+    return joined(*births, links)
+
+
 def _starts_near_zero(times: Floats) -> bool:
     """A simulation's clock starts at 0 and soon has its first event. Years and Unix times don't."""
-    if not len(times):
-        return True
-    share = min(1, max(0.1, 20 / len(times)))  # of the span: a tenth, or 20 mean gaps
-    return bool(0 <= times.min() <= share * np.ptp(times))
+    share = np.clip(20 / max(len(times), 1), 0.1, 1)  # of the span: a tenth, or 20 mean gaps
+    return not len(times) or bool(0 <= times.min() <= share * np.ptp(times))
 
 
 def _column(table: Table, role: str, options: Options, links: Roles) -> Column:
@@ -135,6 +97,8 @@ def _column(table: Table, role: str, options: Options, links: Roles) -> Column:
         if role not in links.names:
             raise table.error(f"There is no column {show(options.named[role][0])}.")
         options = replace(options, named={})
+    if present("event_id", table.names) and not candidates(role, table.names, options.named):
+        raise table.error(f"Give the table with the time of each event_id as {option('times')}.")
     return table.column(needed(table, role, options))
 
 
@@ -142,10 +106,6 @@ def _event_ids(table: Table) -> Column:
     if not (found := present("event_id", table.names)):
         raise table.error("There is no column event_id, by which the three tables are joined.")
     return table.column(found[0])
-
-
-def _not_in(column: Column, values: Any) -> Flags:
-    return ~to_numpy(pc.is_in(column.trimmed().values, values))
 
 
 def two_tables(history: History) -> tuple[pd.DataFrame, pd.DataFrame]:

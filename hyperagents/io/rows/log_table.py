@@ -20,14 +20,7 @@ from hyperagents.io.formats.saved_header import Header
 from hyperagents.io.formats.table import Column, Table
 from hyperagents.io.options import DEPARTED_NOTE, Options, option
 from hyperagents.io.rows.departures import Departures
-from hyperagents.io.rows.records import (
-    Records,
-    Rows,
-    first_positions,
-    hyperedge_rows,
-    joined,
-    node_rows,
-)
+from hyperagents.io.rows.records import Records, Rows, first_positions, joined
 
 LOG_COLUMNS = ("hyperedge", "node", "event", "time")
 ENDING_COLUMNS = ("ended", "ended_event", "ended_order")
@@ -38,9 +31,9 @@ def log_table(history: History) -> pd.DataFrame:
     incidences = Rows(*members, events_of(history.incidences_after))
     hyperedges = _listed(history, HYPEREDGES, incidences)
     nodes = _listed(history, NODES, incidences)
-    rows = joined(hyperedge_rows(*hyperedges), node_rows(*nodes), incidences)
+    rows = joined(Rows.of_hyperedges(*hyperedges), Rows.of_nodes(*nodes), incidences)
     idle = np.flatnonzero(np.bincount(rows.event, minlength=len(history.event_times)) == 0)
-    rows = joined(rows, node_rows(np.full(len(idle), NONE), idle))
+    rows = joined(rows, Rows.of_nodes(np.full(len(idle), NONE), idle))
     order = np.argsort(rows.event, kind="stable")
     table = pd.DataFrame(
         {
@@ -81,24 +74,15 @@ def without_departed(table: Table, options: Options) -> Table:
     return replace(table, frame=living.drop(columns=[names[name] for name in ENDING_COLUMNS]))
 
 
-def read_log_table(table: Table, header: Header | None, options: Options) -> Records:
+def read_log_table(table: Table, options: Options) -> Records:
     options = options if table.typed_in else replace(options, decimal=".")  # no compact dates
-    table = table.where(
-        has_time(table.column(min(table.names, key=lambda n: n.casefold() != "time")), options)
-    )
-    columns = {name.casefold(): table.column(name) for name in table.names}
-    numbered = {name: exact_ids(columns[name]) for name in ("hyperedge", "node")}
-    for name in set(numbered).intersection(header.json_ids if header else ()):
-        with damage_reported(table.source, "a saved history"):
-            numbered[name] = (
-                numbered[name][0],
-                np.fromiter(map(json.loads, numbered[name][1]), object),
-            )
-    (hyperedges, hyperedge_ids), (nodes, node_ids) = numbered.values()
-    event, advice = (
-        columns["event"],
-        f"If this is a row a member, give {option('layout', 'members')}.",
-    )
+    names = {name.casefold(): name for name in table.names}
+    table = table.where(has_time(table.column(names["time"]), options))
+    columns = {role: table.column(name) for role, name in names.items()}
+    hyperedges, hyperedge_ids = _ids(columns["hyperedge"], table.header)
+    nodes, node_ids = _ids(columns["node"], table.header)
+    event = columns["event"]
+    advice = f"If this is a row a member, give {option('layout', 'members')}."
     counts = whole_numbers(event, f"is not the number of an event. {advice}")
     numbers, first, events = np.unique(counts, return_index=True, return_inverse=True)
     by_row = parse_times(columns["time"], options)
@@ -109,14 +93,23 @@ def read_log_table(table: Table, header: Header | None, options: Options) -> Rec
     skip = int(0 in numbers[:1])  # event 0, which thereby becomes START
     rows, first = Rows(hyperedges, nodes, events - skip), first[skip:]
     records = Records(rows, by_row.take(first), event.rows[first], node_ids, hyperedge_ids)
-    records.start, records.metadata = times[0] if skip else None, {"layout": "history"}
+    records.start = times[0] if skip else None
+    records.metadata = table.origin | {"layout": "history"}
     if "ended" in columns:
         records.departures = _departures(columns, np.r_[0, numbers[skip:]], by_row.dated, options)
     if records.departures is not None:
         records.end = max(times[-1], records.departures.time.max())
-    if header:
-        records.restore(table.source, header)
+    if table.header:
+        records.restore(table.origin, table.header)
     return records
+
+
+def _ids(column: Column, header: Header | None) -> tuple[Integers, Labels]:
+    numbers, ids = exact_ids(column)
+    if header and column.name in header.json_ids:
+        with damage_reported(column.source, "a saved history"):
+            ids = np.fromiter(map(json.loads, ids), object)
+    return numbers, ids
 
 
 def _departures(

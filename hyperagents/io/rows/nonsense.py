@@ -26,10 +26,9 @@ def refuse_nonsense(roles: Roles, history: History, options: Options) -> None:
 
 def _check_times(roles: Roles, history: History, options: Options) -> None:
     table, time = roles.table, roles.column("time")
-    used = {name for names in roles.names.values() for name in names}
     if len(time) < 2 or np.ptp(history.times) > 0:
         return
-    for column in (table.column(name) for name in table.names if name not in used):
+    for column in map(table.column, roles.unused):
         years = set(column.sample(1000))
         if len(years) > 1 and all(re.fullmatch(r"\s*(1[5-9]|20)\d\d(\.0)?", y) for y in years):
             problem = f"All of {show(time.name)} is one time, but {show(column.name)} holds years."
@@ -39,28 +38,30 @@ def _check_times(roles: Roles, history: History, options: Options) -> None:
 
 def _check_members(roles: Roles, role: str, history: History, options: Options) -> None:
     column, degrees = roles.column(role), history.degrees()
-    readings: list[Reading] = [
-        ({role: roles.names[role]} if role == "members" else {role: column.name}, column.sample())
-    ]
-    is_single = history.n_hyperedges and history.sizes().max() <= 1
-    hub = str(history.node_ids[degrees.argmax()]) if history.node_ids is not None else ""
+    as_it_is: Reading = (
+        {role: roles.names[role] if role == "members" else column.name},
+        column.sample(),
+    )
+    is_single = history.n_hyperedges > 0 and history.sizes().max() <= 1
+    is_many = history.n_hyperedges > _FEW
     marks = marks_in(column) if role == "node" and column.is_text else []
-    if marks and (is_single or column.matches("[;|]").mean() > 0.1):
-        marks = [mark for mark in marks if mark != ","] or marks
-        at = np.flatnonzero(column.matches(re.escape(marks[0])))[:2]
-        as_lists = {"members": column.name, "member_separator": marks[0].replace("\n", r"\n")}
-        readings.insert(0, (as_lists, preview(column.take(at), marks[:1], options)))
-        if marks[0] in ";|" or history.n_hyperedges > _FEW or marks[0] == " and ":
+    for mark in sorted(marks, key=",".__eq__):  # a comma is the likeliest to lie within a name
+        at = np.flatnonzero(column.matches(re.escape(mark)))
+        is_sure = mark in (";", "|")
+        if (is_single and (is_many or is_sure or mark == " and ")) or (
+            is_sure and len(at) > len(column) / 10
+        ):
+            as_lists = {"members": column.name, "member_separator": mark.replace("\n", r"\n")}
+            readings = [(as_lists, preview(column.take(at[:2]), [mark], options)), as_it_is]
             options.refuse(f"{column.cell(at[0])} may be a list of members.", readings)
+    hub = "" if history.node_ids is None else str(history.node_ids[degrees.argmax()])
     if re.fullmatch(r"([^\W\d_]\.[ -]*)+", hub) and degrees.max() > 1:
         problem = f"The node in the most groups would be {show(hub)}, which is only initials."
-        options.refuse(f"{column.source}: {problem} Mend the names, or confirm them.", readings)
-    ids = candidates("hyperedge", roles.table.names, options.named)
-    if can_merge := role == "members" and "hyperedge" not in roles.names and bool(ids):
-        cells = zip(roles.table.column(ids[0]).sample(), column.sample(), strict=False)
-        readings.append(({"hyperedge": ids[0], "node": column.name}, cells))
-    if is_single and (history.n_hyperedges > _FEW or can_merge):
-        problem = f"With {show(column.name)} as members, no group would have more than one."
-        options.refuse(
-            f"{column.source}: {problem} Name other columns, or confirm these.", readings
-        )
+        options.refuse(f"{column.source}: {problem} Mend the names if they are wrong.", [as_it_is])
+    ids = candidates("hyperedge", roles.unused, options.named)[:1] if role == "members" else []
+    if is_single and (is_many or ids):
+        merged: list[Reading] = [
+            ({"hyperedge": id_, "node": column.name}, as_it_is[1]) for id_ in ids
+        ]
+        problem = f"With {show(column.name)} as the members, no group would have more than one."
+        options.refuse(f"{column.source}: {problem} Is it the right column?", [*merged, as_it_is])

@@ -9,7 +9,7 @@ from hyperagents.io.formats.table import Column
 from hyperagents.io.layouts.roles import Roles
 from hyperagents.io.options import Options
 from hyperagents.io.rows.groups import display_names
-from hyperagents.io.rows.records import Records, first_positions, joined, node_rows, pair_rows
+from hyperagents.io.rows.records import Records, Rows, first_positions, joined
 
 
 def read_pairs(roles: Roles, times: Times | None, options: Options) -> Records:
@@ -18,14 +18,14 @@ def read_pairs(roles: Roles, times: Times | None, options: Options) -> Records:
     numbers, ids = number_ids(source, roles.column("target"), people=options)
     ends, count = numbers.reshape(2, -1), len(source)
     if times is None:
-        return Records(pair_rows(ends[0], ends[1], np.arange(count)), None, node_ids=ids)
+        return Records(Rows.of_pairs(ends[0], ends[1], np.arange(count)), None, node_ids=ids)
     order = np.argsort(times.values, kind="stable")
     ends, when = ends[:, order], times.values[order]
     # Events are ordered by a place among all the ends: their newcomer's first, or else their own.
     younger = first_positions(ends.T.ravel(), len(ids))[ends].max(axis=0, initial=0)
     places = np.where(when[younger // 2] == when, younger, 2 * np.arange(count))
     _, first, events = np.unique(places, return_index=True, return_inverse=True)
-    rows = pair_rows(ends[0], ends[1], events)
+    rows = Rows.of_pairs(ends[0], ends[1], events)
     return Records(rows, times.take(order[first]), source.rows[order[first]], ids)
 
 
@@ -40,7 +40,9 @@ def read_parents(roles: Roles, times: Times | None, options: Options) -> Records
         order = _parents_first(parents, times.values, parent)
         times = times.take(order)
     linked = np.flatnonzero(parents[order] != NONE)
-    rows = joined(node_rows(order, nodes), pair_rows(order[linked], parents[order[linked]], linked))
+    rows = joined(
+        Rows.of_nodes(order, nodes), Rows.of_pairs(order[linked], parents[order[linked]], linked)
+    )
     names = display_names(nodes, ids, name.trimmed().values) if name else None
     return Records(rows, times, node.rows[order], ids, node_names=names)
 

@@ -24,6 +24,19 @@ class Rows(NamedTuple):
     node: Integers
     event: Integers
 
+    @classmethod
+    def of_nodes(cls, nodes: Integers, events: Integers) -> "Rows":
+        return cls(np.full(len(nodes), NONE), nodes, events)
+
+    @classmethod
+    def of_hyperedges(cls, hyperedges: Integers, events: Integers) -> "Rows":
+        return cls(hyperedges, np.full(len(hyperedges), NONE), events)
+
+    @classmethod
+    def of_pairs(cls, first: Integers, second: Integers, events: Integers) -> "Rows":
+        ends = np.column_stack([first, second]).ravel()
+        return cls(np.arange(len(first)).repeat(2), ends, events.repeat(2))
+
     def take(self, positions: Integers | Flags) -> "Rows":
         return Rows(*(part[positions] for part in self))
 
@@ -53,15 +66,15 @@ class Records:
     metadata: dict[str, Any] = field(default_factory=dict)
     departures: Departures | None = None
 
-    def restore(self, source: str, header: Header) -> None:
+    def restore(self, origin: dict[str, Any], header: Header) -> None:
         """Take back the end, the metadata, the names and the dates' forms that were saved."""
         assert self.times is not None
         last = self.times.values.max(initial=-np.inf if self.start is None else self.start)
         if not (np.isfinite(header.end) and header.end >= last):
             raise ValueError(
-                f"{source}: Its end, {header.end}, is not a time after its last event."
+                f"{origin['file']}: Its end, {header.end}, is not a time after its last event."
             )
-        self.end, self.metadata = header.end, header.metadata
+        self.end, self.metadata = header.end, header.metadata | {"saved_as": origin}
         if (names := dict(header.node_names)) and self.node_ids is not None:
             self.node_names = np.array(
                 [names.get(n, str(n)) for n in self.node_ids.tolist()], object
@@ -69,20 +82,6 @@ class Records:
         if len(header.date_precisions) == len(header.utc_offsets) == len(self.times.values) + 1:
             forms = np.array([header.date_precisions, header.utc_offsets], np.int16)
             self.times = self.times._replace(forms=forms.T[1:])
-
-
-def node_rows(nodes: Integers, events: Integers) -> Rows:
-    return Rows(np.full(len(nodes), NONE), nodes, events)
-
-
-def hyperedge_rows(hyperedges: Integers, events: Integers) -> Rows:
-    return Rows(hyperedges, np.full(len(hyperedges), NONE), events)
-
-
-def pair_rows(first: Integers, second: Integers, events: Integers) -> Rows:
-    """A hyperedge for each pair of nodes."""
-    ends = np.column_stack([first, second]).ravel()
-    return Rows(np.arange(len(ends)) // 2, ends, np.repeat(events, 2))
 
 
 def joined(*parts: Rows) -> Rows:

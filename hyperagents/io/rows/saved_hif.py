@@ -1,8 +1,7 @@
 """Reading a HIF file of ours, whose metadata holds the events and the departed."""
 
-from typing import Any
-
 import numpy as np
+import pandas as pd
 
 from hyperagents.core.tables import Flags, Integers
 from hyperagents.io.cells.ids import NONE
@@ -21,7 +20,7 @@ _LOST_JOINS_NOTE = (
 
 def restore_events(document: Document, header: Header, records: Records, options: Options) -> None:
     """The rows are the document's nodes, its edges, its incidences, and then the departed."""
-    times, source = np.array(header.event_times), document.source
+    times, source = np.array(header.event_times), document.origin["file"]
     if not len(times) or not np.isfinite(times).all() or (times[1:] < times[:-1]).any():
         raise _mismatch(source)
     events = _events(document, header, records, options)
@@ -29,25 +28,25 @@ def restore_events(document: Document, header: Header, records: Records, options
     records.times, records.start = Times(times[1:]), times[0]
     if header.departed:
         records.rows, records.departures = _put_back(source, records.rows, header.departed)
-    records.restore(source, header)
+    records.restore(document.origin, header)
 
 
 def _events(document: Document, header: Header, records: Records, options: Options) -> Integers:
     """Each row's event. An incidence that states none is as old as its younger end."""
-    rows, unknown, source = records.rows, len(header.event_times), document.source
+    rows, unknown, source = records.rows, len(header.event_times), document.origin["file"]
     is_join = (rows.node != NONE) & (rows.hyperedge != NONE)
-    stated = [event for name in ("nodes", "edges") for event in document.values(name, "event")]
-    living_joins = slice(len(stated), len(stated) + document.lengths["incidences"])
-    joins: Any = document.values("incidences", "event")
-    is_bare = all(event is None for event in document.attributes["incidences"].get("event", ()))
+    stated = np.fromiter(document.attributes.pop("event"), object)
+    living = len(stated) - len(header.departed)
+    joins = slice(living - int(is_join[:living].sum()), living)
+    is_bare = pd.isna(stated[joins]).all()
     if is_bare and header.late_joins:
         late = {(join.edge, join.node): join.event for join in header.late_joins}
         edge_ids, node_ids = np.asarray(records.hyperedge_ids), np.asarray(records.node_ids)
-        ends = edge_ids[rows.hyperedge[living_joins]], node_ids[rows.node[living_joins]]
-        joins = map(late.get, zip(*ends, strict=True))
-    stated += [0 if event is None else event for event in joins]
-    stated += [gone.event for gone in header.departed]
-    if set(map(type, stated)) - {int} or (stated and not 0 <= min(stated) <= max(stated) < unknown):
+        ends = zip(edge_ids[rows.hyperedge[joins]], node_ids[rows.node[joins]], strict=True)
+        stated[joins] = list(map(late.get, ends))
+    stated[joins][pd.isna(stated[joins])] = 0
+    stated[living:] = [gone.event for gone in header.departed]
+    if set(map(type, stated)) - {int} or ((stated < 0) | (stated >= unknown)).any():
         raise _mismatch(source)
     events = np.array(stated, np.int64)
 
@@ -61,7 +60,7 @@ def _events(document: Document, header: Header, records: Records, options: Optio
     events[is_join] = np.maximum(events, np.maximum(of_edge, of_node))[is_join]
     if (events == unknown).any():
         raise _mismatch(source)
-    if is_bare and header.late_joins is None and (of_node > of_edge)[living_joins].any():
+    if is_bare and header.late_joins is None and (of_node > of_edge)[joins].any():
         options.notes.append(_LOST_JOINS_NOTE)
     return events
 

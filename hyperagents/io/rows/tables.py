@@ -1,10 +1,11 @@
-"""From tables to records, in the layout that their columns and the options show."""
+"""From tables to a history, in the layout that their columns and the options show."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
+from hyperagents.core.history import History
 from hyperagents.io.cells.times import Times, has_time, parse_times, whole_numbers
 from hyperagents.io.column_names import candidates, key_of, words_of
 from hyperagents.io.formats.table import Table, to_numpy
@@ -14,48 +15,50 @@ from hyperagents.io.limits import check_cells
 from hyperagents.io.options import DIRECTION_NOTE, WEIGHTS_NOTE, Options, option
 from hyperagents.io.rows.groups import read_groups
 from hyperagents.io.rows.hawkesnet import read_with_nodes
-from hyperagents.io.rows.log_table import is_log_table, without_departed
+from hyperagents.io.rows.log_table import is_log_table, read_log_table, without_departed
+from hyperagents.io.rows.nonsense import refuse_nonsense
 from hyperagents.io.rows.pairs import read_pairs, read_parents
-from hyperagents.io.rows.records import Records, Rows
+from hyperagents.io.rows.records import Records, Rows, assemble
 
 
-def read_table(
+def read_tables(
     table: Table, nodes: Table | None, events: Table | None, options: Options
-) -> tuple[Records, Roles]:
+) -> History:
     if not is_log_table(table):
         refuse_totals(table)
+    elif options.timed and not (options.named or options.layout or nodes):
+        return assemble(read_log_table(table, options), options)
     table = without_departed(table, options)
     table = table if "time" in options.named else with_clock_times(table)
-    own = options
-    if nodes:  # The names of the node and the time may be those of the other table.
-        has_time_column = bool(candidates("time", table.names, options.named))
-        kept = {"source", "target", "hyperedge", "members", "parent", "count"} | (
-            {"time"} if has_time_column else set()
-        )
-        own = replace(options, named={r: n for r, n in options.named.items() if r in kept})
-    roles = assign_roles(table, own, has_nodes=nodes is not None)
-    times = None
+    roles, times = assign_roles(table, options, has_nodes=nodes is not None), None
     if "time" in roles.names:
         roles = _without_undated(roles, options)
         times = parse_times(roles.column("time"), options)
-    used = {name for names in roles.names.values() for name in names}
-    unused = [name for name in roles.table.names if name not in used]
-    facts = {"format": roles.table.format, "layout": roles.layout, "unused_columns": unused}
-    facts["columns"] = {role: n[0] if len(n) == 1 else n for role, n in roles.names.items()}
+        if table.header and table.header.metadata.get("dated"):
+            times = times._replace(dated=True)
     if nodes:
-        records = read_with_nodes(roles, times, nodes, events, facts, options)
-    elif roles.layout == "times":
-        assert times is not None
-        records = _bare_events(roles, times, unused, options)
+        records = read_with_nodes(roles, times, nodes, events, options)
     else:
-        readers = {"pairs": read_pairs, "parents": read_parents}
+        readers: dict[str, Any] = {
+            "pairs": read_pairs,
+            "parents": read_parents,
+            "times": _read_times,
+        }
         records = readers.get(roles.layout, read_groups)(roles, times, options)
-    records.metadata = facts
-    ends = words_of(roles.names.get("source", [""])[0])
-    if {"source", "src", "from", "sender"} & set(ends) or "direction" in map(key_of, unused):
+    columns = {role: names[0] if len(names) == 1 else names for role, names in roles.names.items()}
+    facts: dict[str, Any] = {
+        "layout": roles.layout,
+        "unused_columns": roles.unused,
+    } | records.metadata
+    records.metadata = roles.table.origin | facts | {"columns": columns | facts.get("columns", {})}
+    unused, words = set(map(key_of, roles.unused)), words_of(str(columns.get("source", "")))
+    if "direction" in unused or {"source", "src", "from", "sender"}.intersection(words):
         options.notes.append(DIRECTION_NOTE)
-    options.notes.extend(WEIGHTS_NOTE for name in unused if key_of(name) in ("weight", "weights"))
-    return records, roles
+    if unused & {"weight", "weights"}:
+        options.notes.append(WEIGHTS_NOTE)
+    history = assemble(records, options)
+    refuse_nonsense(roles, history, options)
+    return history
 
 
 def _without_undated(roles: Roles, options: Options) -> Roles:
@@ -70,14 +73,14 @@ def _without_undated(roles: Roles, options: Options) -> Roles:
     return roles._replace(table=table.where(kept))
 
 
-def _bare_events(roles: Roles, times: Times, unused: list[str], options: Options) -> Records:
+def _read_times(roles: Roles, times: Times, options: Options) -> Records:
     """Events that add nothing. The window takes in the rows that count none."""
     rows, nothing = np.arange(len(times.values)), np.zeros(0, np.int64)
     if "count" in roles.names:
         counts = whole_numbers(roles.column("count"), "is not a whole number of events.")
         check_cells(roles.table.source, int(counts.sum(dtype=float)), options)
         rows = np.repeat(rows, counts)
-    elif likely := candidates("count", unused, {}):
+    elif likely := candidates("count", roles.unused, {}):
         advice = f"If it stands for several, give {option('count', likely[0])}."
         options.notes.append(f"Each row is read as one event. {advice}")
     source_rows = roles.column("time").rows[rows]

@@ -138,9 +138,36 @@ def test_node_times_that_do_not_fit_are_announced(tmp_path, attrs):
 
 def test_nan_is_taken_as_python_writes_it(saved, tmp_path):
     replace(saved[0], metadata={"limit": math.inf}).save(tmp_path / "run.json")
-    assert ha.read(tmp_path / "run.json").metadata == {"limit": math.inf}
+    assert ha.read(tmp_path / "run.json").metadata == {
+        "limit": math.inf,
+        "saved_as": {"file": "run.json", "format": "HIF"},
+    }
     document = {"incidences": [{"edge": 1, "node": 2, "attrs": {"age": math.nan}}]}
     assert story(read_document(tmp_path, document)) == [(0, [2], {1: [2]})]
+
+
+def test_the_older_json_of_xgi(tmp_path):
+    theirs = xgi.Hypergraph({"b": [1, 2], "a": [2, 3], "c": [3]})
+    theirs.add_node("alone")
+    theirs.set_edge_attributes({"a": "2020-01-01", "b": "2020-01-03T12:00:00"}, "timestamp")
+    (path := tmp_path / "old.json").write_text(json.dumps(xgi.to_hypergraph_dict(theirs)))
+    with pytest.raises(ValueError, match=r"edge 'c'.*skip_undated"):
+        ha.read(path)
+    with pytest.warns(ha.ReadWarning):
+        history = ha.read(path, skip_undated=True)
+    assert [(time, {e: set(n) for e, n in new.items()}) for time, _, new in story(history)] == [
+        (18_262, {}),
+        (18_262, {"a": {"2", "3"}}),
+        (18_264.5, {"b": {"1", "2"}}),
+    ]
+    assert story(history)[0][1] == ["alone"]
+    assert history.metadata["format"] == "XGI's JSON"
+
+
+def test_a_long_list_is_written_whole(tmp_path):
+    history = grown("M_PP", ha.Poisson(1), 60_000)
+    history.save(tmp_path / "run.json")
+    assert ha.read(tmp_path / "run.json") == history
 
 
 def test_times_come_from_edges_and_incidences(tmp_path):
@@ -163,7 +190,7 @@ def test_times_come_from_edges_and_incidences(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format version 2.*Upgrade"),
+        ({"format_version": 3}, "format version 3.*Upgrade"),
         ({"event_times": [0, 1]}, "events don't match"),
         ({"end": 0}, "not a time after its last event"),
         ({"metadata": []}, "metadata is damaged"),

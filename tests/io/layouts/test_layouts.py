@@ -101,6 +101,37 @@ def test_two_tables():
         ha.read(links, nodes=nodes[:2])
 
 
+@pytest.mark.parametrize(
+    ("times", "start"),
+    [([1, 2, 4], 0), ([1990, 1995, 2020], 1990), ([-3, 1, 2], -3), (range(100, 400), 100)],
+)
+def test_the_window_of_two_tables_starts_at_0_only_if_the_first_event_is_near(times, start):
+    nodes = pd.DataFrame({"id": range(len(times)), "time": times})
+    assert ha.read(pd.DataFrame({"i": [1], "j": [0]}), nodes=nodes).start == start
+
+
+def test_three_tables(tmp_path):
+    (tmp_path / "edges.csv").write_text("event_id,i,j\n3,a,c\n1,a,b\n")
+    (tmp_path / "nodes.csv").write_text("event_id,id\n1,a\n1,b\n3,c\n3,d\n")
+    (tmp_path / "times.csv").write_text("event_id,t\n3,2.5\n2,2\n1,0.5\n")
+    assert story(ha.read(tmp_path)) == [
+        (0, [], {}),
+        (0.5, ["a", "b"], {0: ["a", "b"]}),
+        (2, [], {}),
+        (2.5, ["c", "d"], {1: ["a", "c"]}),
+    ]
+    links, nodes, times = (tmp_path / f"{name}.csv" for name in ("edges", "nodes", "times"))
+    assert ha.read(links, nodes=nodes, times=times) == ha.read(tmp_path)
+    with pytest.raises(ValueError, match="time of each event_id as times="):
+        ha.read(links, nodes=nodes)
+    links.write_text("event_id,i,j\n2,a,c\n")
+    with pytest.raises(ValueError, match=r"row 2.*is linked before"):
+        ha.read(tmp_path)
+    links.write_text("event_id,i,j\n4,a,c\n")
+    with pytest.raises(ValueError, match=r"'4' is not in the column event_id of times\.csv"):
+        ha.read(tmp_path)
+
+
 def test_two_tables_with_roles():
     roles = ["perp", "event", "perp", "event"]
     nodes = pd.DataFrame({"id": ["x", "e", "y", "f"], "time": [1, 2, 2, 3], "role": roles})
@@ -190,7 +221,8 @@ def test_members_agree_with_a_plain_loop(rows):
         )
         nodes.update(joining)
         incidences.update((group, member) for member in joining)
-    assert story(ha.read(pd.DataFrame(rows, columns=["group", "member", "time"])))[1:] == expected
+    frame = pd.DataFrame(rows, columns=["group", "member", "time"])
+    assert story(ha.read(frame, node="member"))[1:] == expected
 
 
 @seeded
