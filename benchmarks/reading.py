@@ -1,20 +1,21 @@
 """Time `ha.read` on CSV files beside `pandas.read_csv(dtype=str)` plus factorising the ids, and
-reading and writing HIF beside XGI.
+on a workbook. Time reading and writing HIF beside XGI, and measure their memory.
 
 Run: python benchmarks/reading.py [ROWS]
 """
 
+import resource
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xgi
-from timing import describe_machine, seconds
+from timing import describe_machine, in_fresh_process, seconds
 
 import hyperagents as ha
 
@@ -53,6 +54,30 @@ def time_tables(rows: int, path: Path) -> None:
         report(name, *(seconds(partial(read, path), 3) for read in (ha.read, with_pandas)))
 
 
+def time_workbook(rows: int, path: Path) -> None:
+    next(tables(rows))[1].to_excel(path, index=False)
+    print(f"\nA workbook of {rows:,} rows: {seconds(partial(ha.read, path), 3):.1f} s")
+
+
+def grow_and_save(events: int, path: Path) -> None:
+    model = ha.GrowthModel("M_PP", ha.Poisson(1), rng=1)
+    model.grow(events=events)
+    model.history.save(path)
+
+
+def peak_gb(work: Callable[[], object]) -> float:
+    """Of the whole process. Linux counts in kB, and macOS in bytes."""
+    work()
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def measure_hif_memory(events: int, path: Path) -> None:
+    steps = partial(grow_and_save, events, path), partial(ha.read, path)
+    saving, reading = (in_fresh_process(peak_gb, step) for step in steps)
+    print(f"\nHIF of {events:,} events peaks at {saving:.2f} GB to save, {reading:.2f} GB to read")
+
+
 def time_hif(events: int, path: Path) -> None:
     model = ha.GrowthModel("M_PP", ha.Poisson(1), rng=1)
     model.grow(events=events)
@@ -67,7 +92,10 @@ def main(rows: int) -> None:
     warnings.simplefilter("ignore", ha.ReadWarning)
     print(describe_machine("pandas", "pyarrow", "xgi"))
     with tempfile.TemporaryDirectory() as folder:
+        # First, as a new process on Linux starts with its parent's peak.
+        measure_hif_memory(rows, Path(folder, "run.hif.json"))
         time_tables(rows, Path(folder, "table.csv"))
+        time_workbook(rows, Path(folder, "table.xlsx"))
         time_hif(rows // 30, Path(folder, "run.hif.json"))  # XGI would take minutes for more
 
 

@@ -1,6 +1,7 @@
 """The column names that need no option, by the role of their column."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from hyperagents.core.dates import parse_dates
@@ -25,6 +26,7 @@ SPARE_IDS = {"event": "hyperedge", "doi": "hyperedge", "id": "node"}
 
 def words_of(name: str) -> list[str]:
     """The words of a name such as `case_ID`, `Date of onset` or `createdAt`, in lower case."""
+    name = unicodedata.normalize("NFKC", name)  # such as full-width brackets
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.()\[\]-]", " ", name).casefold().split()
 
 

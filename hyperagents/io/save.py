@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -81,23 +80,14 @@ def _check_ids_fit_csv(history: History) -> None:
 
 def _write_table(history: History, table: pd.DataFrame, file: BinaryIO) -> None:
     columns = {name: guarded(to_arrow(cells)) for name, cells in table.items()}
+    precisions, zones = history.date_precisions, history.utc_offsets
     for name in {"time", "ended"}.intersection(columns):
         times = columns[name].dictionary_encode()  # many rows share each
         written, each = to_numpy(times.dictionary), times.indices
         if history.metadata.get("dated"):
             written = iso_dates(written)
-            if (
-                name == "time"
-                and history.date_precisions is not None
-                and history.utc_offsets is not None
-            ):
-                written = iso_dates_as_written(
-                    history.event_times, history.date_precisions, history.utc_offsets
-                )
-                each = (
-                    table["event"].to_numpy()
-                    if "event" in table
-                    else np.searchsorted(history.event_times, table["time"])
-                )
+            if name == "time" and "event" in table and precisions is not None and zones is not None:
+                written = iso_dates_as_written(history.event_times, precisions, zones)
+                each = columns["event"]
         columns[name] = pa.array(map(str, written.tolist()), TEXT).take(each)
     write_arrow_csv(pa.table(columns), file)

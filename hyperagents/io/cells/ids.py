@@ -1,5 +1,6 @@
 """Ids, numbered without a change to their spelling."""
 
+import contextlib
 import unicodedata
 from dataclasses import replace
 
@@ -34,8 +35,8 @@ def number_ids(
     """
     numbers, ids = _number(columns, _PLACEHOLDER if people else f"^{_ERROR_CELL}$", people)
     parts = np.split(numbers, np.cumsum([len(column) for column in columns])[:-1])
-    for column, part in zip(columns, parts, strict=True) if not optional else ():
-        if (is_missing := part == NONE).any():
+    for column, part in zip(columns, parts, strict=True):
+        if not optional and (is_missing := part == NONE).any():
             is_empty = column.take(np.flatnonzero(is_missing)).trimmed().is_empty()[0]
             column.refuse(is_missing, "is empty." if is_empty else "stands for a missing value.")
     return numbers, to_numpy(ids.values)
@@ -57,37 +58,33 @@ def look_up(
     listed.refuse(own == NONE, "is empty.")
     listed.refuse(own != np.arange(len(own)), "is listed twice.")
     unlisted = ids.take(np.arange(len(own), len(ids)))
-    is_gap = np.r_[
-        np.zeros(len(own), bool), unlisted.matches(f"^{_ERROR_CELL}$|{_MAYBE_NOBODY}"), True
-    ]
+    gaps = len(own) + np.flatnonzero(unlisted.matches(f"^{_ERROR_CELL}$|{_MAYBE_NOBODY}"))
+    problem = f"is not in the column {listed.name} of {listed.source}."
     for reference, found in zip(references, parts, strict=True):
-        found[is_gap[found] & optional] = NONE  # R writes a gap as NA
-        reference.refuse((found == NONE) & (not optional), "is empty.")
-        reference.refuse(
-            found >= len(own), f"is not in the column {listed.name} of {listed.source}."
-        )
+        if optional:
+            found[np.isin(found, gaps)] = NONE  # R writes a gap as NA
+        else:
+            reference.refuse(found == NONE, "is empty.")
+        reference.refuse(found >= len(own), problem)
     return to_numpy(ids.values[: len(own)]), parts
+
+
+def _in_one_type(columns: tuple[Column, ...]) -> list[pa.Array]:
+    """Whole numbers stay numbers, unless there is text, a fraction or a huge one."""
+    kinds = [column.values.type for column in columns if not column.is_empty().all()]
+    if kinds and all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):
+        with contextlib.suppress(pa.ArrowException):
+            return [column.values.cast(pa.int64()) for column in columns]
+    return [column.as_text().values for column in columns]
 
 
 def _number(
     columns: tuple[Column, ...], missing: str | None, people: Options | None
 ) -> tuple[Integers, Column]:
-    try:  # Whole numbers stay numbers, unless there is text, a fraction or a huge one.
-        filled = [c.values for c in columns if not c.is_empty().all()]
-        are_numbers = all(
-            pa.types.is_integer(v.type) or pa.types.is_floating(v.type) for v in filled
-        )
-        parts = [
-            c.values.cast(pa.int64()) if are_numbers and filled else c.as_text().values
-            for c in columns
-        ]
-    except pa.ArrowException:
-        parts = [column.as_text().values for column in columns]
-    encoded = pa.concat_arrays(parts).dictionary_encode()
+    """Each cell's number, and the ids. Only the distinct spellings are cleaned and merged."""
+    encoded = pa.concat_arrays(_in_one_type(columns)).dictionary_encode()
     numbers = to_numpy(encoded.indices.fill_null(NONE)).astype(np.int64)
-    ids = replace(
-        columns[0], values=encoded.dictionary, rows=np.zeros(len(encoded.dictionary), int)
-    )
+    ids = replace(columns[0], values=encoded.dictionary, rows=np.arange(len(encoded.dictionary)))
     if not ids.is_text:
         return numbers, ids
     ids = ids.holding(unguarded(ids.values)) if ids.separator else ids
@@ -101,15 +98,15 @@ def _number(
         # Spellings that look alike are one id: an accent in two parts, a no-break space.
         looks = [unicodedata.normalize("NFC", id_).replace("\xa0", " ") for id_ in to_numpy(looks)]
         looks = pa.array(looks, TEXT)
-    if ids.typed_in and ids.holds(".0") and not ids.matches(r"^\d+\.\d*[1-9]$").any():
+    may_have_floats = (ids.typed_in or len(columns) > 1) and ids.holds(".0")
+    if may_have_floats and not ids.matches(r"^\d+\.\d*[1-9]$").any():
         looks = pc.replace_substring_regex(looks, r"^(\d+)\.0$", r"\1")  # as pandas writes 45
     is_empty = ids.is_empty()
     if looks.equals(encoded.dictionary):
         merged = np.where(is_empty, NONE, np.cumsum(~is_empty) - 1)
     else:
-        merged = to_numpy(
-            pc.if_else(is_empty, None, looks).dictionary_encode().indices.fill_null(NONE)
-        )
+        alike = pc.if_else(is_empty, None, looks).dictionary_encode()
+        merged = to_numpy(alike.indices.fill_null(NONE))
     firsts = np.flatnonzero(merged > np.maximum.accumulate(np.r_[NONE, merged])[:-1])
     return np.r_[merged, NONE].astype(np.int64)[numbers], ids.take(firsts)
 

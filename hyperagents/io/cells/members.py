@@ -18,7 +18,8 @@ from hyperagents.io.formats.table import TEXT, Column, to_numpy
 from hyperagents.io.limits import check_cells
 from hyperagents.io.options import Options
 
-_BRACKETED = r"(?s)^(\[.*\]|\(.*\)|\{.*\}|)$"
+# Quoted ids may hold any bracket. Without quotes, "(a);(b)" is no bracketed list.
+_BRACKETED = r"""(?s)^([\[({]\s*['"].*[\])}]|\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|)$"""
 _LONGEST_PYTHON_LIST = 2_000_000  # its parser takes hundreds of bytes a character
 _NO_ID = r"^(None|null|\[No .*|.*A9999999999)?$"  # the last is OpenAlex's unknown author
 # A name with its <address>, a bare address, or a bare name
@@ -36,17 +37,19 @@ class Members(NamedTuple):
 
 def split_members(columns: Sequence[Column], marks: Sequence[str], options: Options) -> Members:
     """The members that several columns list, with `marks` between them unless that is left open."""
-    columns = [_as_lists(column, bool(marks), options) for column in columns]
+    columns = [_as_lists(column, options) for column in columns]
     texts = _stacked([column for column in columns if column.is_text] or columns[:1])
+    is_mail = False
     if texts.is_text and not marks:
-        if texts.matches(r"\w@\w").sum() * 2 > (~texts.is_empty()).sum():
-            return _together(
-                [_addresses(c) if c.is_text else Members(*flattened(c)) for c in columns]
-            )
-        marks = choose_separators(texts, options)
-    return _together(
-        [Members(*(split(c, marks, options) if c.is_text else flattened(c))) for c in columns]
-    )
+        is_mail = texts.holds("@") and texts.matches(r"\w@\w").sum() * 2 > (~texts.is_empty()).sum()
+        marks = [] if is_mail else choose_separators(texts, options)
+
+    def members_of(column: Column) -> Members:
+        if not column.is_text:
+            return Members(*flattened(column))
+        return _addresses(column) if is_mail else Members(*split(column, marks, options))
+
+    return _together(list(map(members_of, columns)))
 
 
 def with_ids(named: Members, ids: Column, mark: str, options: Options) -> Members:
@@ -55,9 +58,8 @@ def with_ids(named: Members, ids: Column, mark: str, options: Options) -> Member
     rows = max(group.max(initial=0), named.group.max(initial=0)) + 1
     has_id = ~ids.matches(_NO_ID)
     is_paired = np.bincount(group, minlength=rows) == np.bincount(named.group, minlength=rows)
-    place = (
-        np.arange(len(group)) - np.searchsorted(group, group) + np.searchsorted(named.group, group)
-    )
+    turn = np.arange(len(group)) - np.searchsorted(group, group)  # within its row
+    place = np.searchsorted(named.group, group) + turn
     plain = named.ids.without(r" \(\d+\)$")  # Scopus repeats the id after the name
     names = plain.values.take(pa.array(place, mask=~is_paired[group]))
     ids = ids.holding(pc.if_else(has_id, ids.values, names))
@@ -78,9 +80,8 @@ def _stacked(columns: Sequence[Column]) -> Column:
         return columns[0]
     values = pa.concat_arrays([column.as_text().values for column in columns])
     name = ", ".join(dict.fromkeys(column.name for column in columns))
-    return replace(
-        columns[-1], name=name, values=values, rows=np.concatenate([c.rows for c in columns])
-    )
+    rows = np.concatenate([column.rows for column in columns])
+    return replace(columns[-1], name=name, values=values, rows=rows)
 
 
 def _addresses(column: Column) -> Members:
@@ -96,12 +97,12 @@ def _addresses(column: Column) -> Members:
     return Members(group, ids, names if names.null_count < len(names) else None)
 
 
-def _as_lists(column: Column, has_marks: bool, options: Options) -> Column:
+def _as_lists(column: Column, options: Options) -> Column:
     """Lists where the cells hold them as Python or JSON writes them, and else text."""
     if hasattr(column.values, "flatten") and not pa.types.is_struct(column.values.type):
         return column
     column = column.trimmed()
-    if has_marks or not column.matches(_BRACKETED).all():
+    if not column.matches(_BRACKETED).all():
         return column
     if not column.matches("^.\\s*['\"]").any():
         return column.holding(pc.utf8_slice_codeunits(column.values, 1, -1))

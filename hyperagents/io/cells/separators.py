@@ -16,7 +16,7 @@ from hyperagents.io.options import Options, Reading
 # The first one that a column holds is tried. Those that names hold too are only ever offered.
 _SURE = (";", "|", "\n", ",")
 _OFFERED = (" and ", " & ", "::", "/", "+", "\uff1b", "\uff0c", "\u3001", "\u00b7")
-INITIALS = r"^((\p{Lu}\p{Ll}?\.[ -]*)*\p{Lu}\.([ -]*\p{L}\p{Ll}?\.)*|[JS]r\.?)$"
+_INITIALS = r"^((\p{Lu}\p{Ll}?\.[ -]*)*\p{Lu}\.([ -]*\p{L}\p{Ll}?\.)*|[JS]r\.?)$"
 # Signs that a piece is still a list, by the mark that would split it
 _LIST = {",": r",.*,[^.]{4}|\S \S+, \S+ \S", " and ": " and ", " & ": " & "}
 _SPACE_IN_NAME = r"\p{Lu}[\p{Ll}.]+ \p{Lu}|\p{Lu} \p{Lu}\p{Ll}|\s(and|[^\pL\pN\s]+)\s"
@@ -59,15 +59,10 @@ def split(
         names = names.without("^(and|&) ")
     if not keep_empty and (is_empty := names.is_empty()).any():
         group, names = group[~is_empty], names.take(np.flatnonzero(~is_empty))
+    if "," in marks:
+        group, names = _with_initials_joined(group, names)
     if not column.holds("."):
         return group, names
-    if "," in marks:  # "Roy, A., Oak, B." holds two names
-        starts = np.flatnonzero(~names.matches(INITIALS) | (np.diff(group, prepend=-1) > 0))
-        parts = pa.LargeListArray.from_arrays(np.r_[starts, len(names)], names.values)
-        group, names = (
-            group[starts],
-            names.take(starts).holding(pc.binary_join(parts, pa.scalar(", ", TEXT))),
-        )
     is_last, has_stop = np.diff(group, append=-1) != 0, names.matches(r"[^.]\.$")
     if not is_last.all() and has_stop[is_last].mean() > 0.5 > has_stop[~is_last].mean():
         # Each list ends in a full stop, which is no part of its last name.
@@ -86,6 +81,17 @@ def preview(column: Column, marks: Sequence[str], options: Options) -> list[list
     return [names.values.filter(group == row).to_pylist() for row in range(len(column))]
 
 
+def _with_initials_joined(group: Integers, names: Column) -> tuple[Integers, Column]:
+    """`Roy, A., Oak, B.` holds two names. So does `Roy, A, Oak, B`, if all names are like that."""
+    is_first, is_bare = np.diff(group, prepend=-1) > 0, names.matches(r"^\p{Lu}{1,4}$")
+    is_initials = names.matches(_INITIALS)
+    if is_bare.sum() > 0.45 * len(names) and is_bare[is_first].sum() <= 0.05 * is_first.sum():
+        is_initials = is_initials | (is_bare & ~np.roll(is_bare, 1))
+    starts = np.flatnonzero(is_first | ~is_initials)
+    parts = pa.LargeListArray.from_arrays(np.r_[starts, len(names)], names.values)
+    return group[starts], names.take(starts).holding(pc.binary_join(parts, pa.scalar(", ", TEXT)))
+
+
 def _splits_further(names: Column, mark: str, options: Options) -> bool:
     """Whether the pieces that hold a second mark look like lists, or hold other members."""
     holders = names.take(np.flatnonzero(to_numpy(pc.match_substring(names.values, mark))))
@@ -98,14 +104,15 @@ def _splits_further(names: Column, mark: str, options: Options) -> bool:
 
 
 def _may_be_last_name_first(column: Column, options: Options) -> bool:
-    """As in "Lee, Ann": the pieces come in twos, and the first ones are never second."""
+    """As in "Lee, Ann": single words come in twos, in long lists too or never swapped."""
     group, names = split(column, [","], options)
     sizes = np.bincount(group)
     if not len(names) or (sizes[sizes > 0] % 2 == 0).mean() < 0.8:
         return False
     is_second = (np.arange(len(group)) - np.searchsorted(group, group)) % 2 == 1
     is_shared = pc.is_in(names.values.filter(is_second), names.values.filter(~is_second))
-    return names.matches(r"^\p{Lu}[\pL'-]+$").mean() >= 0.5 and to_numpy(is_shared).mean() < 0.2
+    is_no_chance = (sizes > 2).sum() >= 10 or to_numpy(is_shared).mean() < 0.2
+    return names.matches(r"^\p{Lu}[\pL'-]+$").mean() >= 0.5 and is_no_chance
 
 
 def _refuse(column: Column, choices: list[list[str]], options: Options, sign: str = "") -> NoReturn:

@@ -11,7 +11,7 @@ from hyperagents.io.formats.table import Table
 
 _STARTS = {
     "BibTeX": r"@[A-Za-z]+\s*\{[^\n,=]*[,=]",
-    "RIS": r"TY  - ",
+    "RIS": r"TY\s+[-–] ",
     "Web of Science plain text": r"PT [A-Z]\s*\n\s*[A-Z]\w ",
 }
 
@@ -20,7 +20,8 @@ def read_bibliography(source: str, text: str) -> Table | None:
     """None for a text of any other kind."""
     for form, start in _STARTS.items():
         if re.search(f"(?m)^ *{start}", text[:100_000].replace("\r", "\n")):
-            text = re.sub("\r\n?", "\n", text).replace("\ufeff", "")  # files are often joined
+            text = re.sub("\r\n?", "\n", text).replace("\xa0", " ")
+            text = text.replace("\ufeff", "")  # files are often joined
             with damage_reported(source, form):
                 papers = _bibtex(text) if form == "BibTeX" else _tagged(text, form == "RIS")
             frame = pd.DataFrame(papers, range(1, len(papers) + 1), ["id", "author", "year"])
@@ -61,6 +62,8 @@ def _tagged(text: str, is_ris: bool) -> list[tuple[str, list[str], str]]:
     def first(record: dict[str, Any], tags: str, default: Any) -> Any:
         return next(filter(None, (record.get(names.get(tag)) for tag in tags.split())), default)
 
+    if is_ris:  # the parser would take a tag that is spaced otherwise for more of the line above
+        text = re.sub(r"(?m)^ *([A-Z][A-Z\d]) +[-–]( |$)", r"\1  - ", text)
     parser = rispy.RisParser if is_ris else rispy.WokParser
     records, names = rispy.loads(text, implementation=parser), parser.DEFAULT_MAPPING
     if len(records) != len(re.findall("(?m)^TY  -" if is_ris else "(?m)^PT ", text)):

@@ -130,10 +130,10 @@ def _batches(text: memoryview, kind: Any) -> Iterator[list[Any]]:
     decode, start, done = msgspec.json.Decoder(list[kind]).decode, 1, 0
     with suppress(msgspec.DecodeError):
         while cut := _BETWEEN_ITEMS.search(text, start + _BATCH_BYTES):
-            yield (items := decode(b"[%b}]" % text[start : cut.start()]))
+            yield (items := decode(b"[%b}]" % bytes(text[start : cut.start()])))
             start, done = cut.end() - 1, done + len(items)
         if done:
-            yield decode(b"[%b" % text[start:])
+            yield decode(b"[%b" % bytes(text[start:]))
             return
     yield decode(text)[done:]
 

@@ -39,13 +39,21 @@ def read_workbook(source: str, content: bytes, options: Options) -> Table:
     heads = {t: [*map(_texts, _next_rows(source, sheets[t], HEAD_ROWS))] for t in titles}
     filled = [title for title, head in heads.items() if any(map(any, head))]
     likely = [t for t in filled if any(known_names(row, options) > 1 for row in heads[t])] or filled
-    if len(likely) != 1:
-        listed, advice = ", ".join(map(show, filled)), f"Choose one with {option('sheet')}."
-        raise ValueError(
-            f"{source} " + (f"has the sheets {listed}. {advice}" if likely else "is empty.")
-        )
-    title, batches, count, size = likely[0], [], 0, 0
-    rows = heads[title]
+    if not likely:
+        raise ValueError(f"{source} is empty.")
+    if len(likely) > 1:
+        listed = ", ".join(map(show, filled))
+        raise ValueError(f"{source} has the sheets {listed}. Choose one with {option('sheet')}.")
+    title = likely[0]
+    header, above = find_header(source, heads[title], options)
+    frame = below_header(
+        header, _cells(source, heads[title], sheets[title], options), above, options
+    )
+    return Table(source, f"workbook, sheet {show(title)}", frame, typed_in=True)
+
+
+def _cells(source: str, rows: list[list[Any]], later_rows: _Rows, options: Options) -> pa.Table:
+    batches, count, size = [], 0, 0
     while rows:
         check_shape(source, count := count + len(rows), max(map(len, rows)), options)
         if count > _MOST_ROWS:
@@ -53,13 +61,10 @@ def read_workbook(source: str, content: bytes, options: Options) -> Table:
         columns = itertools.zip_longest(*rows, fillvalue="") if any(rows) else [[""] * len(rows)]
         batches.append(pa.table({str(n): pa.array(_texts(c), TEXT) for n, c in enumerate(columns)}))
         check_size(source, size := size + batches[-1].nbytes, options)  # a file holds a text once
-        rows = _next_rows(source, sheets[title], _BATCH_ROWS)
+        rows = _next_rows(source, later_rows, _BATCH_ROWS)
     cells = pa.concat_tables(batches, promote_options="default")
     check_shape(source, count, cells.num_columns, options)
-    cells = pa.table([c.combine_chunks().fill_null("") for c in cells.columns], cells.column_names)
-    header, above = find_header(source, heads[title], options)
-    frame = below_header(header, cells, above, options)
-    return Table(source, f"workbook, sheet {show(title)}", frame, typed_in=True)
+    return pa.table([c.combine_chunks().fill_null("") for c in cells.columns], cells.column_names)
 
 
 def _next_rows(source: str, rows: _Rows, count: int) -> list[list[Any]]:

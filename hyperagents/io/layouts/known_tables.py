@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -60,7 +62,10 @@ def refuse_totals(table: Table) -> None:
     """A sheet often ends in a row of sums, which would pass for data."""
     cells = table.frame.iloc[-1:].to_numpy().flat if table.typed_in else ()
     last = [str(cell).strip().casefold().rstrip(":") for cell in cells]
-    if "" in last and last[0] in ("total", "totals", "grand total", "sum"):
+    if not last or last[0] not in ("total", "totals", "grand total", "sum"):
+        return
+    numbers = table.frame.astype(object).apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    if "" in last or np.isclose(numbers[:-1].sum(axis=0), numbers[-1]).any():
         raise ValueError(f"{table.source}, row {table.frame.index[-1]}: Remove this row of totals.")
 
 

@@ -50,6 +50,8 @@ def assign_roles(table: Table, options: Options, has_nodes: bool) -> Roles:
     """A column gets a role if the user or the kind of file says so, or as the one candidate."""
     named: dict[str, list[str]] = {}
     for role, given in options.named.items():
+        if role == "members" and not candidates(role, table.names, options.named):
+            given = [name.strip() for names in given for name in names.split(",")]
         found = [candidates(role, table.names, {role: [name]}) for name in given]
         if has_nodes and (role == "node" or (role == "time" and not all(found))):
             continue  # it is in the table of nodes
@@ -59,7 +61,7 @@ def assign_roles(table: Table, options: Options, has_nodes: bool) -> Roles:
     options, settled, separators = replace(options, named=named), dict(table.roles), ""
     if options.layout in (None, "groups") and not (has_nodes or _idle("groups", options)):
         table, settled, separators = as_export(table, options) or (table, settled, "")
-    layout = "groups" if settled else "pairs" if has_nodes else options.layout
+    layout = "pairs" if has_nodes else options.layout or ("groups" if settled else None)
     if idle := _idle(layout := layout or _layout(table, options), options):
         raise table.error(f"A table of {layout} has no use for {option(min(idle))}.")
     names = settled | named

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hyperagents.core.history import Labels
 from hyperagents.core.tables import Integers
@@ -21,7 +22,7 @@ def read_groups(roles: Roles, times: Times | None, options: Options) -> Records:
     hyperedges, hyperedge_ids = (every_row, None) if hyperedge is None else number_ids(hyperedge)
     if roles.layout == "members":
         name = roles.optional("name")
-        members = Members(every_row, roles.column("node"), name and name.trimmed().values)
+        members = Members(every_row, roles.column("node"), name.trimmed().values if name else None)
     else:
         columns = [roles.table.column(name) for name in roles.names["members"]]
         members = split_members(columns, options.member_separator or roles.separators, options)
@@ -57,7 +58,7 @@ def group_events(
 
 def display_names(nodes: Integers, ids: Labels, names: pa.Array) -> Labels:
     """Each node's longest name, or else its id."""
-    lengths = to_numpy(pa.compute.utf8_length(names).fill_null(0))
+    lengths = to_numpy(pc.utf8_length(names).fill_null(0))
     named = np.flatnonzero((lengths > 0) & (nodes != NONE))
     named = named[np.argsort(-lengths[named], kind="stable")]
     first = first_positions(nodes[named], len(ids))

@@ -67,6 +67,7 @@ def read_with_nodes(
     records = Records(rows._replace(event=np.searchsorted(used, rows.event)), None, node_ids=ids)
     records.hyperedge_ids = None if is_hyperedge is None else ids
     records.metadata = {"layout": "three tables" if events else "two tables", "columns": columns}
+    records.metadata["unused_columns"] = [n for n in links.unused if not events or n != "event_id"]
     if options.timed:
         records.times, records.source_rows = times.take(used), time_rows[used]
         records.start = 0.0 if not times.dated and _starts_near_zero(when[used]) else None

@@ -59,7 +59,7 @@ def _check_members(roles: Roles, role: str, history: History, options: Options) 
         problem = f"The node in the most groups would be {show(hub)}, which is only initials."
         options.refuse(f"{column.source}: {problem} Mend the names if they are wrong.", [as_it_is])
     ids = candidates("hyperedge", roles.unused, options.named)[:1] if role == "members" else []
-    if is_single and (is_many or ids):
+    if is_single and (is_many or ids or not history.n_nodes):
         merged: list[Reading] = [
             ({"hyperedge": id_, "node": column.name}, as_it_is[1]) for id_ in ids
         ]

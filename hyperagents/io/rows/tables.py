@@ -1,7 +1,5 @@
 """From tables to a history, in the layout that their columns and the options show."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -19,6 +17,8 @@ from hyperagents.io.rows.log_table import is_log_table, read_log_table, without_
 from hyperagents.io.rows.nonsense import refuse_nonsense
 from hyperagents.io.rows.pairs import read_pairs, read_parents
 from hyperagents.io.rows.records import Records, Rows, assemble
+
+_READERS = {"pairs": read_pairs, "parents": read_parents}
 
 
 def read_tables(
@@ -38,19 +38,14 @@ def read_tables(
             times = times._replace(dated=True)
     if nodes:
         records = read_with_nodes(roles, times, nodes, events, options)
+    elif roles.layout == "times" and times is not None:
+        records = _read_times(roles, times, options)
     else:
-        readers: dict[str, Any] = {
-            "pairs": read_pairs,
-            "parents": read_parents,
-            "times": _read_times,
-        }
-        records = readers.get(roles.layout, read_groups)(roles, times, options)
+        records = _READERS.get(roles.layout, read_groups)(roles, times, options)
     columns = {role: names[0] if len(names) == 1 else names for role, names in roles.names.items()}
-    facts: dict[str, Any] = {
-        "layout": roles.layout,
-        "unused_columns": roles.unused,
-    } | records.metadata
-    records.metadata = roles.table.origin | facts | {"columns": columns | facts.get("columns", {})}
+    columns |= records.metadata.pop("columns", {})  # of the other tables
+    facts = {"layout": roles.layout, "columns": columns, "unused_columns": roles.unused}
+    records.metadata = roles.table.origin | facts | records.metadata
     unused, words = set(map(key_of, roles.unused)), words_of(str(columns.get("source", "")))
     if "direction" in unused or {"source", "src", "from", "sender"}.intersection(words):
         options.notes.append(DIRECTION_NOTE)
@@ -64,10 +59,8 @@ def read_tables(
 def _without_undated(roles: Roles, options: Options) -> Roles:
     table, kept = roles.table, has_time(roles.column("time"), options)
     if roles.layout == "parents" and not kept.all():  # their children lose that link
-        parent, left_out = (
-            roles.column("parent"),
-            roles.column("node").trimmed().values.filter(~kept),
-        )
+        parent, node = roles.column("parent"), roles.column("node")
+        left_out = node.trimmed().values.filter(~kept)
         is_lost = to_numpy(pc.is_in(parent.trimmed().without(r"\.0$").values, left_out))
         table = table.with_column(parent.name, pc.if_else(is_lost, None, parent.values))
     return roles._replace(table=table.where(kept))

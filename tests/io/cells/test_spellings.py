@@ -202,6 +202,7 @@ def test_one_time(tmp_path, text, options, time):
         ("i,j,time\n" + "a,b,1\n" * 60 + "a,Li, X,1\n", "row 62.*more cells"),
         ('i,j\na,"b\nc,d\ne,"f\n', "line 2.*quotation mark"),
         ("id,members,time\na,x,1\nTotal,,1\n", "row 3.*totals"),
+        ("members,time\na;b,1\nb;c,2.5\nTotal,3.5\n", "row 4.*totals"),
         (CLEAN.encode("cp1252"), "not utf-8 text.*encoding="),
         ("", "is empty"),
     ],

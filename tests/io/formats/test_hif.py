@@ -170,6 +170,15 @@ def test_a_long_list_is_written_whole(tmp_path):
     assert ha.read(tmp_path / "run.json") == history
 
 
+def test_a_long_list_is_not_cut_within_an_item(tmp_path):
+    ids = [f"{n}" + "},{" * 20 for n in range(40_000)]
+    document = {"incidences": [{"edge": 1, "node": id_} for id_ in ids]}
+    assert read_document(tmp_path, document).node_ids.tolist() == ids
+    document["incidences"].append({"edge": 1})
+    with pytest.raises(ValueError, match=r"missing required field `node`.*\[40000\]"):
+        read_document(tmp_path, document)
+
+
 def test_times_come_from_edges_and_incidences(tmp_path):
     document = {
         "edges": [{"edge": "a", "attrs": {"timestamp": 2}}, {"edge": 1}],

@@ -117,7 +117,7 @@ def test_bibtex(tmp_path):
 
 def test_ris(tmp_path):
     text = (
-        "Provider: a library\r\n\r\nTY  - JOUR\r\nA1  - Roy, Ana\r\nA1  - Oak, Ben\r\n"
+        "Provider: a library\r\n\r\nTY  - JOUR\r\nA1  - Roy, Ana\r\nA1 - Oak, Ben\r\n"
         "Y1  - 2001/05/01/\r\nER  -\r\n"
         "\ufeffTY  - BOOK\r\nAU  - Roy, Ana\r\nPY  - 1999///\r\nER  - "
     )
@@ -150,3 +150,4 @@ def test_several_columns_of_members(tmp_path):
     text = 'By,For,Also\n"Lee, Ann","Wu, Bo; Li, Cy",\n"Wu, Bo","Lee, Ann","Li, Cy"\n'
     history = read_text(tmp_path, text, members=["by", "For", "Also"])
     assert groups(history) == [["Lee, Ann", "Wu, Bo", "Li, Cy"], ["Wu, Bo", "Lee, Ann", "Li, Cy"]]
+    assert read_text(tmp_path, text, members="by, For,Also") == history
