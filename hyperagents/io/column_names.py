@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from hyperagents.core.dates import parse_dates
 
@@ -30,6 +31,7 @@ def words_of(name: str) -> list[str]:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.()\[\]-]", " ", name).casefold().split()
 
 
+@lru_cache(4096)
 def key_of(name: str) -> str:
     return "".join(words_of(name))
 
@@ -39,6 +41,7 @@ def stem_of(name: str) -> str:
     return re.sub("(?<=.)(ids?|names?)$", "", key_of(name))
 
 
+@lru_cache(4096)  # the search for the header asks about each cell many times
 def role_of(name: str) -> str | None:
     words = [] if len(name) > 200 or re.search("[,;|\t:]", name) else words_of(name)
     if len(words) <= 4 and _TIME_WORDS.intersection(words) and "per" not in words:

@@ -51,7 +51,7 @@ def exact_ids(column: Column) -> tuple[Integers, Labels]:
 
 def look_up(
     listed: Column, *references: Column, optional: bool = False
-) -> tuple[Labels, list[Integers]]:
+) -> tuple[pa.Array, list[Integers]]:
     """The ids of a column that lists each once, and the positions there that references name."""
     numbers, ids = _number((listed, *references), None, None)
     own, *parts = np.split(numbers, np.cumsum([len(c) for c in (listed, *references)])[:-1])
@@ -66,7 +66,7 @@ def look_up(
         else:
             reference.refuse(found == NONE, "is empty.")
         reference.refuse(found >= len(own), problem)
-    return to_numpy(ids.values[: len(own)]), parts
+    return ids.values[: len(own)], parts
 
 
 def _in_one_type(columns: tuple[Column, ...]) -> list[pa.Array]:

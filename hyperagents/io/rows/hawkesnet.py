@@ -15,7 +15,7 @@ from hyperagents.io.cells.ids import look_up
 from hyperagents.io.cells.times import Times, has_time, parse_times
 from hyperagents.io.column_names import candidates
 from hyperagents.io.exports import present
-from hyperagents.io.formats.table import Column, Table
+from hyperagents.io.formats.table import Column, Table, to_numpy
 from hyperagents.io.layouts.known_tables import refuse_totals
 from hyperagents.io.layouts.roles import Roles, needed
 from hyperagents.io.options import Options, option
@@ -34,7 +34,8 @@ def read_with_nodes(
     refuse_totals(nodes)
     listed, source = _column(nodes, "node", options, links), links.column("source")
     columns = {f"node in {nodes.source}": listed.name}
-    ids, (first, second) = look_up(listed, source, links.column("target"))
+    spelt, (first, second) = look_up(listed, source, links.column("target"))
+    ids = to_numpy(spelt)
     if (is_hyperedge := _is_hyperedge(nodes)) is not None:
         source.refuse(is_hyperedge[first] == is_hyperedge[second], "is linked to its own role.")
         first, second = np.where(is_hyperedge[first], (first, second), (second, first))

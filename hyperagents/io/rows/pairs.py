@@ -5,7 +5,7 @@ import numpy as np
 from hyperagents.core.tables import Floats, Integers
 from hyperagents.io.cells.ids import NONE, look_up, number_ids
 from hyperagents.io.cells.times import Times
-from hyperagents.io.formats.table import Column
+from hyperagents.io.formats.table import Column, to_numpy
 from hyperagents.io.layouts.roles import Roles
 from hyperagents.io.options import Options
 from hyperagents.io.rows.groups import display_names
@@ -39,12 +39,14 @@ def read_parents(roles: Roles, times: Times | None, options: Options) -> Records
         parent.refuse(is_late, "has a later time than this row, which links to it.")
         order = _parents_first(parents, times.values, parent)
         times = times.take(order)
-    linked = np.flatnonzero(parents[order] != NONE)
-    rows = joined(
-        Rows.of_nodes(order, nodes), Rows.of_pairs(order[linked], parents[order[linked]], linked)
-    )
-    names = display_names(nodes, ids, name.trimmed().values) if name else None
-    return Records(rows, times, node.rows[order], ids, node_names=names)
+    # Numbered by birth at once, so that later steps go through memory in order.
+    born = np.full(len(order) + 1, NONE)  # NONE finds the last entry
+    born[order] = nodes
+    parents, labels = born[parents[order]], to_numpy(ids.take(order))
+    linked = np.flatnonzero(parents != NONE)
+    rows = joined(Rows.of_nodes(nodes, nodes), Rows.of_pairs(linked, parents[linked], linked))
+    names = display_names(born[:-1], labels, name.trimmed().values) if name else None
+    return Records(rows, times, node.rows[order], labels, node_names=names)
 
 
 def _parents_first(parents: Integers, times: Floats, column: Column) -> Integers:

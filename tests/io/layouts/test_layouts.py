@@ -78,6 +78,11 @@ def test_a_parent_arrives_before_its_tied_child(tmp_path, nobody, one):
     ]
 
 
+def test_a_table_of_parents_keeps_names_beside_ids(tmp_path):
+    history = read_text(tmp_path, "case_id,case_name,parent,t\n2,Bo,1,2\n3,,2,3\n1,Ann,,1\n")
+    assert history.node_names.tolist() == ["Ann", "Bo", "3"]
+
+
 def test_a_node_called_na_can_be_a_parent(tmp_path):
     assert read_text(tmp_path, "id,parent\nNA,\nx,NA\n").incidences()["node"].tolist() == [
         "x",
