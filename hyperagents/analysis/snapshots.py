@@ -36,9 +36,7 @@ def to_hypernetx(history: History, max_incidences: int = MAX_INCIDENCES) -> "hyp
     _check_size("HyperNetX snapshot", history.n_incidences, "incidences", max_incidences)
     import hypernetx  # takes over a second
 
-    history = history.living()
-    ids = {name: _of_one_type(getattr(history, name)) for name in ("node_ids", "hyperedge_ids")}
-    history = replace(history, **ids)  # type: ignore[arg-type]
+    history = with_ids_of_one_type(history.living())
     nodes, hyperedges = history.nodes(), history.hyperedges()
     isolated, empty = nodes["degree"] == 0, hyperedges["size"] == 0
     _announce("HyperNetX", isolated_nodes=isolated.sum(), empty_hyperedges=empty.sum())
@@ -87,8 +85,13 @@ def incidence_matrix(history: History) -> sparse.csr_array:
     return sparse.csr_array((ones, (history.node_of, history.hyperedge_of)), shape=shape)
 
 
-def _of_one_type(ids: Labels | None) -> Labels | None:
+def with_ids_of_one_type(history: History) -> History:
     """HyperNetX's algorithms give wrong answers where numbers and text are mixed."""
+    nodes, hyperedges = _of_one_type(history.node_ids), _of_one_type(history.hyperedge_ids)
+    return replace(history, node_ids=nodes, hyperedge_ids=hyperedges)
+
+
+def _of_one_type(ids: Labels | None) -> Labels | None:
     if ids is None or ids.dtype != object or not infer_dtype(ids).startswith("mixed"):
         return ids
     taken = {id_ for id_ in ids if isinstance(id_, str)}

@@ -40,7 +40,8 @@ def date(days: float) -> str:
 
 def names(history: History, kind: int, numbers: Sequence[int] | NDArray) -> list[str]:
     """What the data calls these NODES or HYPEREDGES, cut short."""
-    ids = history.node_ids if kind == NODES else history.hyperedge_ids
+    of_nodes = history.node_ids if history.node_names is None else history.node_names
+    ids = of_nodes if kind == NODES else history.hyperedge_ids
     return [cut(number if ids is None else ids[number]) for number in numbers]
 
 

@@ -45,7 +45,7 @@ class History:
     metadata
         Where the history comes from. A simulation gives its version, seed, rule and arrivals.
         `metadata["dated"]` is true when the times are days since 1970-01-01 UTC.
-        `core.origin.describe_reading` puts into words how a file was read.
+        Data that was read gives its file, format and columns.
     node_ids, hyperedge_ids
         What the data calls each node and hyperedge, in birth order. None where they are known by
         their numbers. Tables, snapshots and files show these ids; the arrays hold numbers.
@@ -248,28 +248,44 @@ class History:
 
     @cached_property
     def _survivors(self) -> "History":
-        nodes, hyperedges, rows = (self.alive(kind) for kind in (NODES, HYPEREDGES, INCIDENCES))
+        alive = {kind: self.alive(kind) for kind in (NODES, HYPEREDGES, INCIDENCES)}
+        return self.reduced_to(alive)
 
-        def renumbered(numbers: Ids, kept: Integers, kind: int) -> Ids:
-            places = np.zeros(self.totals(kind)[-1], np.int32)
-            places[kept] = np.arange(len(kept))
-            return places[numbers]
+    def reduced_to(self, kept: Mapping[int, Integers], drop_events: bool = False) -> "History":
+        """The history of some NODES, HYPEREDGES and INCIDENCES alone, numbered afresh.
 
-        def totals(kept: Integers, kind: int) -> Ids:
-            births = events_adding(self.totals(kind), kept)
-            return np.bincount(births, minlength=self.n_events + 1).cumsum(dtype=np.int32)
+        With `drop_events`, those that added none of them go too. The cost then follows the number
+        that are kept, however long the history is.
+        """
+        births = {kind: events_adding(self.totals(kind), kept[kind]) for kind in kept}
+        events: Any = slice(None)
+        if drop_events:
+            events = np.unique(np.concatenate([[0], *births.values()]))
+            births = {kind: np.searchsorted(events, born) for kind, born in births.items()}
+        times = self.event_times[events]
 
+        def totals(kind: int) -> Ids:
+            return np.bincount(births[kind], minlength=len(times)).cumsum(dtype=np.int32)
+
+        def renumbered(numbers: Ids, kind: int) -> Ids:
+            places = np.empty(self.totals(kind)[-1], np.int32)
+            places[kept[kind]] = np.arange(len(kept[kind]))
+            return places[numbers[kept[INCIDENCES]]]
+
+        notes = {name: getattr(self, name) for name in NOTES_BY_EVENT}
         return replace(
             self,
-            nodes_after=totals(nodes, NODES),
-            hyperedges_after=totals(hyperedges, HYPEREDGES),
-            incidences_after=totals(rows, INCIDENCES),
-            hyperedge_of=renumbered(self.hyperedge_of[rows], hyperedges, HYPEREDGES),
-            node_of=renumbered(self.node_of[rows], nodes, NODES),
-            node_ids=_named(nodes, self.node_ids),
-            hyperedge_ids=_named(hyperedges, self.hyperedge_ids),
+            event_times=times,
+            nodes_after=totals(NODES),
+            hyperedges_after=totals(HYPEREDGES),
+            incidences_after=totals(INCIDENCES),
+            hyperedge_of=renumbered(self.hyperedge_of, HYPEREDGES),
+            node_of=renumbered(self.node_of, NODES),
+            node_ids=_named(kept[NODES], self.node_ids),
+            hyperedge_ids=_named(kept[HYPEREDGES], self.hyperedge_ids),
             endings=Endings.none(),
-            node_names=None if self.node_names is None else self.node_names[nodes],
+            node_names=None if self.node_names is None else self.node_names[kept[NODES]],
+            **{name: note[events] for name, note in notes.items() if note is not None},
         )
 
     def _table(

@@ -11,7 +11,12 @@ from matplotlib import colormaps, rc_context, ticker
 from matplotlib.axes import Axes
 
 from hyperagents.analysis.distributions import KINDS, tabulate, tally
-from hyperagents.analysis.snapshots import SnapshotWarning, to_hypernetx, to_networkx
+from hyperagents.analysis.snapshots import (
+    SnapshotWarning,
+    to_hypernetx,
+    to_networkx,
+    with_ids_of_one_type,
+)
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.core.history import History
 from hyperagents.core.parameters import choose
@@ -134,7 +139,7 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
         )
     import hypernetx
 
-    ax, history = _axes(ax), history.living()
+    ax, history = _axes(ax), with_ids_of_one_type(history.living())
     with warnings.catch_warnings(action="ignore", category=SnapshotWarning):
         snapshot, clique = to_hypernetx(history), to_networkx(history, "clique")
     if history.n_incidences:
@@ -149,6 +154,9 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
             "edges_kwargs": {"edgecolors": colormaps["viridis"](0.85 * ages)},
             "node_labels_kwargs": {"fontsize": "small"},
         }
+        if history.node_names is not None:
+            names = dict(zip(history.nodes()["node"], history.node_names, strict=True))
+            defaults["node_labels"] = {node: names[node] for node in snapshot.nodes}
         with rc_context({"text.parse_math": False, "text.usetex": False}):  # ids are no formulas
             hypernetx.draw(snapshot, ax=ax, **(defaults | options))
     isolated, empty = len(snapshot.isolated_nodes), len(snapshot.empty_hyperedges)

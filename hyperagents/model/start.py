@@ -42,6 +42,7 @@ class Continuation:
         calendar = {"dated": True} if start.metadata.get("dated") else {}
         self._metadata = {**calendar, "given_events": start.n_events}
         self._node_ids = GrowingIds(start.node_ids)
+        self._node_names = GrowingIds(start.node_names)
         self._hyperedge_ids = GrowingIds(start.hyperedge_ids)
 
     def label(self, grown: History) -> History:
@@ -49,6 +50,7 @@ class Continuation:
             grown,
             metadata={**grown.metadata, **self._metadata},
             node_ids=self._node_ids.first(int(grown.nodes_after[-1])),
+            node_names=self._node_names.first(int(grown.nodes_after[-1])),
             hyperedge_ids=self._hyperedge_ids.first(int(grown.hyperedges_after[-1])),
         )
 

@@ -107,3 +107,4 @@ def test_hypernetx_gets_ids_of_one_type(start, first_ids):
     assert snapshot.is_connected(edges=True)
     assert set(first_ids) < set(snapshot.nodes)
     assert len(snapshot.nodes) == 9
+    assert len(ha.plot_snapshot(model.history).texts) >= 9

@@ -73,7 +73,8 @@ def centralities(snapshot: Any, s: int) -> pd.DataFrame:
 
 
 def _drawing(moment: History) -> bytes:
-    ids = moment.living().node_ids
+    living = moment.living()
+    ids = living.node_ids if living.node_names is None else living.node_names
     has_long_ids = ids is not None and any(len(str(id_)) > _LONGEST_LABEL for id_ in ids)
     options: dict[str, Any] = {"with_node_labels": False} if has_long_ids else {}
     figure, image = Figure(figsize=(4.6, 4.4), layout="constrained"), io.BytesIO()

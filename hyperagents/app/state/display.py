@@ -10,7 +10,7 @@ from hyperagents.app.widgets.charts import Charts
 from hyperagents.app.widgets.colours import SIDE_COLOURS
 from hyperagents.app.widgets.picture import Picture
 from hyperagents.app.widgets.scene import drawn_part, is_too_large
-from hyperagents.app.widgets.survivors import Census
+from hyperagents.app.widgets.survivors import Survivors
 from hyperagents.core.history import History
 
 
@@ -21,7 +21,7 @@ class Display:
         self.pictures, self.charts = [Picture(), Picture()], Charts()
         self.is_large = False
         self.is_behind = False  # P(k) and P(s) wait for a tick
-        self._censuses = [Census(), Census()]
+        self._survivors = [Survivors(), Survivors()]
         self._pictured: Any = None  # what the pictures last showed
         self._tallied: Any = None  # and the distributions
         self._tally_due = 0.0
@@ -49,7 +49,7 @@ class Display:
     def forget(self) -> None:
         """Let go of the runs, with their pins and selections."""
         self._pictured = self._tallied = None
-        self._censuses = [Census(), Census()]
+        self._survivors = [Survivors(), Survivors()]
         for picture in self.pictures:
             picture.forget()
 
@@ -61,8 +61,8 @@ class Display:
     def _draw_pictures(self, setup: Setup, player: Player, moments: Sequence[History]) -> None:
         titles = setup.titles()
         top_degree = max(
-            census.living(drawn_part(moment)).degrees().max(initial=0)
-            for census, moment in zip(self._censuses, moments, strict=False)
+            survivors.living(drawn_part(moment)).degrees().max(initial=0)
+            for survivors, moment in zip(self._survivors, moments, strict=False)
         )
         for side, moment in enumerate(moments):
             picture = self.pictures[side]
@@ -72,4 +72,4 @@ class Display:
             picture.show(moment, player.beats[side])
         if len(moments) == 1:  # the hidden picture would keep its last run in memory
             self.pictures[1].forget()
-            self._censuses[1] = Census()
+            self._survivors[1] = Survivors()

@@ -1,5 +1,6 @@
 """A data file on the page, beside the model that is fitted to it."""
 
+import os
 import tempfile
 import warnings
 from dataclasses import replace
@@ -13,6 +14,7 @@ from hyperagents.app.state.lessons import open_scenario
 from hyperagents.app.state.setup import Lesson, Recording, Setup, Side, View
 from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
+from hyperagents.core.origin import describe_reading
 from hyperagents.core.parameters import counted
 
 MOST_UPLOAD_BYTES = 15_000_000  # the server takes WebSocket messages of up to 16 MiB
@@ -39,7 +41,13 @@ def open_upload(name: str, content: bytes | None) -> Setup:
                 PROCESS_SETTINGS,
                 warnings.catch_warnings(record=True, action="always", category=ReadWarning) as seen,
             ):
-                history = read(path, max_gb=_MOST_UNPACKED_GB)
+                try:
+                    history = read(path, max_gb=_MOST_UNPACKED_GB)
+                except ValueError as error:  # its commands name the file's temporary place
+                    own_folder = str(error).replace(f"{folder}{os.sep}", "")
+                    raise ValueError(
+                        own_folder.replace("hyperagents inspect", "hyperagents app")
+                    ) from error
             notes = [
                 str(note.message) for note in seen or [] if issubclass(note.category, ReadWarning)
             ]
@@ -57,6 +65,7 @@ def beside_its_fit(history: History, name: str, notes: list[str] | None = None) 
     )
     text = [
         f"{counted(history.n_events, 'event')}, replayed on the left.{since}",
+        describe_reading(history.metadata),
         *(notes or []),
     ]
     fitted: tuple[Side, ...] = ()

@@ -10,7 +10,7 @@ import traitlets
 from hyperagents.analysis.distributions import tally
 from hyperagents.app.widgets import chart_data
 from hyperagents.app.widgets.assets import static
-from hyperagents.app.widgets.survivors import Census
+from hyperagents.app.widgets.survivors import Survivors
 from hyperagents.core.history import History
 from hyperagents.core.parameters import choose
 from hyperagents.model.growth_model import GrowthModel
@@ -27,7 +27,7 @@ SCALES = {
 class _Moments:
     """What the charts are drawn from: one history or two."""
 
-    def __init__(self, histories: list[History], survivors: list[Census], scale: str) -> None:
+    def __init__(self, histories: list[History], survivors: list[Survivors], scale: str) -> None:
         self.histories, self._survivors = histories, survivors
         self.degree_scale, self.size_scale = SCALES[choose("scale", scale, SCALES)]
         self.rules = [rule_of(history) for history in histories]
@@ -75,7 +75,7 @@ class Charts(anywidget.AnyWidget):
     def __init__(self, *sources: GrowthModel | History, scale: str = "log-log") -> None:
         super().__init__()
         self.scale = scale
-        self._censuses: list[Census] = []
+        self._survivors: list[Survivors] = []
         self._drawn: dict[_Chart, dict[str, Any] | None] = {}
         if sources:
             self.show(*sources)
@@ -85,8 +85,8 @@ class Charts(anywidget.AnyWidget):
         if not 1 <= len(sources) <= 2:
             raise ValueError("Charts show one or two models or histories.")
         histories = [s if isinstance(s, History) else s.history for s in sources]
-        self._censuses = [*self._censuses, Census(), Census()][: len(histories)]
-        now = _Moments(histories, self._censuses, self.scale)
+        self._survivors = [*self._survivors, Survivors(), Survivors()][: len(histories)]
+        now = _Moments(histories, self._survivors, self.scale)
         for chart in _CHARTS:
             if distributions or not chart.reads_every_row or chart not in self._drawn:
                 self._drawn[chart] = chart.draw(now)
@@ -94,4 +94,4 @@ class Charts(anywidget.AnyWidget):
 
     def close(self) -> None:
         super().close()
-        self._censuses = []
+        self._survivors = []

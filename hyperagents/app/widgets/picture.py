@@ -13,7 +13,7 @@ from hyperagents.app.widgets.agent_values import Colour, agent_colouring, own_st
 from hyperagents.app.widgets.assets import packed, static
 from hyperagents.app.widgets.inspector import inspect
 from hyperagents.app.widgets.narration import Beat
-from hyperagents.app.widgets.survivors import Census, share_a_start
+from hyperagents.app.widgets.survivors import Survivors, share_a_start
 from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import choose, counted
@@ -61,7 +61,7 @@ class Picture(anywidget.AnyWidget):
         self.top_degree = 0  # raised so that two pictures share a scale of colours
         self._layout = Layout()
         self._lock = threading.RLock()  # SolaraViz steps in a thread of its own
-        self._census = Census()
+        self._survivors = Survivors()
         self._model: GrowthModel | None = None
         self._history: History | None = None
         self._part: History | None = None  # the moment that is laid out so far
@@ -93,7 +93,7 @@ class Picture(anywidget.AnyWidget):
     def forget(self) -> None:
         """Let go of the run, with its pins and its selection."""
         self._model = self._history = self._part = self._beat = self._selected = None
-        self._census = Census()
+        self._survivors = Survivors()
         self._layout.pins.clear()
 
     def close(self) -> None:
@@ -106,7 +106,7 @@ class Picture(anywidget.AnyWidget):
         """Agents are read now or never: by a later refresh the model may be in mid-step."""
         if isinstance(self.colour, str) and self.colour in colours.BUILT_IN:
             return self.colour
-        nodes = self._census.alive(scene.drawn_part(history))[NODES]
+        nodes = self._survivors.alive(scene.drawn_part(history))[NODES]
         return agent_colouring(model, self.colour, nodes) or "age"
 
     def _refresh(self, history: History) -> None:
@@ -116,7 +116,7 @@ class Picture(anywidget.AnyWidget):
         part = self._lay_out(scene.early_part(whole, MOST_UNCOMPILED) if is_waiting else whole)
         if is_waiting:  # so that the browser keeps asking
             self._updates_left = _SETTLING_UPDATES
-        layout, skeleton, living = self._layout, self._layout.skeleton, self._census.living(part)
+        layout, skeleton, living = self._layout, self._layout.skeleton, self._survivors.living(part)
         if isinstance(self._colouring, str):
             colouring = colours.built_in_colouring(self._colouring, living, self.top_degree)
         else:
@@ -154,7 +154,7 @@ class Picture(anywidget.AnyWidget):
             part = whole  # one event adds more nodes than an update takes
         rounds = int(np.clip(6000 // (part.n_nodes + 1), 3, 30))
         if before is None or not _is_same_moment(part, before):
-            layout.follow(self._census.skeleton(part), rounds)
+            layout.follow(self._survivors.skeleton(part), rounds)
             self._updates_left = _SETTLING_UPDATES
         elif self._updates_left:
             is_still = layout.relax(max(rounds, 8)) < 0.005

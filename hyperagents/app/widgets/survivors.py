@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hyperagents.core.endings import Endings
-from hyperagents.core.history import History, events_adding
+from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.core.tables import Integers
 from hyperagents.drawing.skeleton import Skeleton
@@ -14,7 +14,7 @@ from hyperagents.drawing.skeleton import Skeleton
 _KINDS = (NODES, HYPEREDGES, INCIDENCES)
 
 
-class Census:
+class Survivors:
     """`History.alive` reads all that ever was. This reads what differs from the last moment."""
 
     def __init__(self) -> None:
@@ -33,26 +33,12 @@ class Census:
         return self._alive
 
     def living(self, history: History) -> History:
-        """As `History.living`, but it may lack the ids, and the events that left nobody alive."""
+        """As `History.living`, but it may lack the events that left nobody alive."""
         count = history.n_nodes + history.n_hyperedges + history.n_incidences
         if count > len(history.endings.kind) / 4:  # most are alive, so there is little to save
             self._endings, self._alive = Endings.none(), {}
             return history.living()
-        alive = self.alive(history)
-        births = [events_adding(history.totals(kind), alive[kind]) for kind in _KINDS]
-        events = np.unique(np.concatenate([[0], *births]))
-        totals = [np.searchsorted(born, events, "right").astype(np.int32) for born in births]
-        rows = alive[INCIDENCES]
-        return History(
-            history.event_times[events],
-            totals[0],
-            totals[1],
-            totals[2],
-            np.searchsorted(alive[HYPEREDGES], history.hyperedge_of[rows]).astype(np.int32),
-            np.searchsorted(alive[NODES], history.node_of[rows]).astype(np.int32),
-            history.end,
-            history.metadata,
-        )
+        return history.reduced_to(self.alive(history), drop_events=True)
 
     def skeleton(self, history: History) -> Skeleton:
         """What `Skeleton.of` gives."""

@@ -14,7 +14,8 @@ from hyperagents.core.compiling.vector_loop import each_place
 INLINED: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
-@overload(each_place, jit_options=INLINED, strict=False)
+# Inlined before LLVM sees it, or the loop would not be vectorised.
+@overload(each_place, jit_options=INLINED, strict=False, inline="always")
 def _compile_each_place(length: Any) -> Callable[..., range]:
     return lambda length: range(length)
 

@@ -150,7 +150,7 @@ def _regrown(observed: Observation, rule: Rule, seed: int) -> History:
     from hyperagents.model.growth_model import GrowthModel  # Mesa is slow to import
 
     past = observed.history.at(event=observed.first - 1)
-    start = replace(past, node_ids=None, hyperedge_ids=None)
+    start = replace(past, node_ids=None, hyperedge_ids=None, node_names=None)
     model = GrowthModel(rule, _Recorded(observed.times), rng=seed, start=start)
     model.grow(events=observed.n_events)
     return model.history

@@ -14,6 +14,7 @@ import tomli_w
 from hyperagents.core.compiling.frozen_code import is_users_code
 from hyperagents.core.files import replacing
 from hyperagents.core.model_part import ModelPart, code_name
+from hyperagents.core.origin import READING_KEYS, describe_reading
 from hyperagents.drawing.html_report import Report
 from hyperagents.inference.power_law import PowerLawFit, fit_power_law
 from hyperagents.inference.report import figures, summary
@@ -79,8 +80,10 @@ def _record(fit: Fit, checks: Checks, tail: PowerLawFit | None) -> dict[str, Any
         *("intervals", "log_params", "log_stderr", "branching_ratio", "branching_interval"),
         *("log_likelihood", "aic", "converged", "at_boundary", "undetermined", "notes"),
     )
+    metadata = fit.history.metadata
     return {
         "version": __version__,
+        "data": {key: metadata[key] for key in READING_KEYS if key in metadata},
         "rule": fit.rule and fit.rule.to_table(),
         "arrivals": fit.arrivals and fit.arrivals.to_table(),
         "dated": fit.observed.is_dated,
@@ -107,6 +110,8 @@ def _report(
 ) -> Report:
     report = Report(title)
     report.text(summary.headline(fit))
+    if reading := describe_reading(fit.history.metadata):
+        report.text(reading)
     report.heading("Estimates")
     report.table(summary.printed_table(fit))
     report.text(" ".join(summary.findings(fit)))

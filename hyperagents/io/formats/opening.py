@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import psutil
 import pyarrow.parquet as pq
 
+from hyperagents.core.memory_limit import memory_limit
 from hyperagents.io.formats import files
 from hyperagents.io.formats.bibliography import read_bibliography
 from hyperagents.io.formats.delimited import read_delimited
@@ -70,4 +70,4 @@ def default_limit(data: Any, has_nodes: bool) -> float:
         elif path.is_file():
             with gzip.open(path) if files.is_gzipped(path) else path.open("rb") as file:
                 is_ours = file.read(100).startswith(starts)
-    return max(1, round(psutil.virtual_memory().total / 2e9) * is_ours)
+    return max(1, round(memory_limit() / 2e9) * is_ours)

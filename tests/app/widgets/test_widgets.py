@@ -7,7 +7,7 @@ from support.checks import ROOT, members_of
 import hyperagents as ha
 from hyperagents.app import Charts, Picture
 from hyperagents.app.panels.centralities import centralities
-from hyperagents.app.widgets.survivors import Census
+from hyperagents.app.widgets.survivors import Survivors
 from hyperagents.drawing.layout import Layout
 from hyperagents.drawing.skeleton import Skeleton
 
@@ -52,15 +52,15 @@ def test_agents_are_read_only_by_show():
 
 def test_a_census_agrees_with_the_history_forwards_and_backwards():
     rule = ha.RohGoh("C_PP", node_lifetime=8, leave_probability=0.3, fuse_probability=0.3)
-    runs, census = [grown(rule, 600).history, grown("M_PP").history], Census()
+    runs, survivors = [grown(rule, 600).history, grown("M_PP").history], Survivors()
     for run, time in [
         *((0, t) for t in (200, 200, 201.5, 230, 229, 3, 150, 0, 90)),
         (1, 9),
         (0, 99),
     ]:
         moment = runs[run].at(time=time)
-        np.testing.assert_equal(vars(census.skeleton(moment)), vars(Skeleton.of(moment)))
-        ours, theirs = census.living(moment).nodes(), moment.living().nodes()
+        np.testing.assert_equal(vars(survivors.skeleton(moment)), vars(Skeleton.of(moment)))
+        ours, theirs = survivors.living(moment).nodes(), moment.living().nodes()
         assert ours[["born", "degree"]].equals(theirs[["born", "degree"]])
 
 
