@@ -2,8 +2,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 -q
 
-.PHONY: app demo test lint bench
+.PHONY: app demo test test-all lint bench
 
 app: $(VENV)/.has-base
 	$(BIN)/hyperagents app
@@ -12,7 +13,11 @@ demo: $(VENV)/.has-base
 	$(BIN)/hyperagents run scenarios/roh_goh.toml --out results/roh_goh
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 -q
+	$(PYTEST) -m "not slow"
+
+# The slow tests too, with even the smallest runs compiled, and every index of an array checked
+test-all: $(VENV)/.has-test
+	HYPERAGENTS_COMPILE=always NUMBA_BOUNDSCHECK=1 $(PYTEST)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -2,7 +2,9 @@
 
 import argparse
 import atexit
+import contextlib
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -47,8 +49,8 @@ def run(options: argparse.Namespace) -> int:
     from hyperagents.scenario.run_sweep import FailedRunsError, run_scenario
 
     scenario = load_scenario(options.scenario, options)
-    if not scenario.code.digests:  # a user's open files need the last collection, to be flushed
-        atexit.register(gc.freeze)
+    # Freezing spares the last collection, which a user's objects may need.
+    atexit.register(_flush_open_files if scenario.code.digests else gc.freeze)
     out = options.out or Path("results", Path(options.scenario).stem)
     passed_on = {name: getattr(options, name) for name in ("jobs", "dask", "overwrite", "extend")}
     try:
@@ -72,3 +74,11 @@ def run(options: argparse.Namespace) -> int:
 def _spare_collections() -> None:
     """Searching the libraries' objects for garbage would take much of a small scenario's time."""
     gc.set_threshold(100_000, 3, 3)  # rare searches, but full ones soon enough for runs' agents
+
+
+def _flush_open_files() -> None:
+    """The last collection may close a file before its buffer, and what that holds is then lost."""
+    for file in gc.get_objects():
+        if type(file) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with contextlib.suppress(ValueError, OSError):  # it is closed, or can't be written
+                file.flush()

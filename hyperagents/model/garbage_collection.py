@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 import psutil
 
-_WORTH_ASKING, _WORTH_COLLECTING = 8e6, 500e6
+_WORTH_ASKING, _WORTH_COLLECTING = 8e6, 400e6
 _OBJECTS_AN_AGENT = 4
 
 _least_memory = math.inf  # that the process was seen to use since we last collected

@@ -55,6 +55,13 @@ def pause(tab):
     expect(tab.get_by_role("button", name="Play")).to_be_visible()
 
 
+def close_when_still(tab):
+    """A picture that is settling would go on sending, and log an error."""
+    canvases = "[...document.querySelectorAll('.ha-canvas > canvas')]"
+    tab.wait_for_function(f"{canvases}.every(canvas => !canvas.scene.isSettling)")
+    tab.close()
+
+
 def test_step_play_pause_rewind_and_reset(open_tab, address):
     tab = open_tab(address + "?rule=C_PR&speed=50")
     press(tab, "Step")
@@ -282,6 +289,7 @@ def test_the_components_work_in_solaraviz(open_tab, tmp_path):
         tab.close()
 
 
+@pytest.mark.slow
 def test_with_an_empty_cache_the_page_runs_at_once_and_says_what_it_waits_for(open_tab, tmp_path):
     new_machine = {"NUMBA_CACHE_DIR": str(tmp_path), "HYPERAGENTS_COMPILE": "auto"}
     with serving(tmp_path / "log", "hyperagents", "app", **new_machine) as (address, _):
@@ -291,8 +299,8 @@ def test_with_an_empty_cache_the_page_runs_at_once_and_says_what_it_waits_for(op
         expect_growth(tab)
         expect(tab.locator(".ha-status")).to_contain_text("event 1,000,000 ", timeout=300_000)
         expect(tab.get_by_role("alert")).to_have_count(0)
-        tab.wait_for_function(f"{SCENE}.screen.length > 2 * 200", timeout=300_000)
-        tab.close()
+        tab.wait_for_function(f"{SCENE}.screen.length > 2 * 200")
+        close_when_still(tab)
     assert not re.search("compiling|Traceback", (tmp_path / "log").read_text())
 
 
@@ -304,8 +312,9 @@ def test_a_rule_from_outside_the_package_has_controls_and_an_address(open_tab, t
         tab.get_by_label("Left star3", exact=True).fill("-0.25")
         tab.keyboard.press("Enter")
         expect(tab).to_have_url(re.compile("rule.star3=-0.25"))
-        tab.reload()
+        first, tab = tab, open_tab(tab.url)
         expect(tab.get_by_label("Left star3", exact=True)).to_have_value("-0.25")
-        press(tab, "Explain")
+        press(tab, "Step")
         expect_event(tab, 26)
-        tab.close()
+        for one in (first, tab):
+            close_when_still(one)

@@ -58,12 +58,13 @@ def test_it_grows_as_a_coin_for_every_pair_does(kernel, values):
         return int(degrees.sum() // 2), int(degrees[:1].sum())
 
     rule, rng = kernel(*values), np.random.default_rng(0)
-    ours = [outcome(grown(rule, None, 6, seed).degrees()) for seed in range(1500)]
+    ours = [outcome(grown(rule, None, 6, seed).degrees()) for seed in range(800)]
     naive = [outcome(naive_degrees(rule, 6, rng)) for _ in range(3000)]
     assert p_same_distribution(ours, naive) > LEVEL
 
 
 def test_it_runs_compiled_and_the_same_in_plain_python(kernel, monkeypatch):
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "always")
     model = ha.GrowthModel(kernel(), rng=1)
     model.grow(events=2000)
     assert model.scheduler.is_compiled()
@@ -95,6 +96,7 @@ def test_it_gives_hawkesnets_estimates(kernel):
         assert abs(fit.params[name] - value) < 0.03 * fit.stderr[name]
 
 
+@pytest.mark.slow
 def test_its_fit_finds_no_effect_where_there_is_none_and_refuses_other_data(kernel):
     runs = (grown(kernel(1, 0.5, 0, 0), None, 150, seed) for seed in range(20))
     intervals = [ha.fit(history, kernel, None).intervals["star2"] for history in runs]

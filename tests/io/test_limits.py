@@ -5,11 +5,9 @@ import io
 import re
 import tracemalloc
 import zipfile
-from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
-import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -137,7 +135,7 @@ def test_a_count_past_the_limit_is_refused(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.json", "a.json.gz", "a.csv", "a.csv.gz", "a.parquet"])
 def test_our_own_files_may_fill_half_of_the_memory(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=16e9))
+    monkeypatch.setattr("hyperagents.io.formats.opening.memory_limit", lambda: 16e9)
     read_text(tmp_path, "i,j,time\na,b,1\n").save(tmp_path / name)
     assert default_limit(tmp_path / name, has_nodes=False) == 8
     assert default_limit(tmp_path / "data.csv", has_nodes=False) == 1

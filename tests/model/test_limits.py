@@ -1,11 +1,10 @@
-import gc
 import math
 import signal
 import threading
-import weakref
 
 import pytest
 from support.caps import refusals
+from support.processes import run_python
 
 import hyperagents as ha
 
@@ -107,17 +106,23 @@ def test_agents_count_towards_memory():
     assert len(model.nodes) == model.n_nodes
 
 
-def test_dropped_models_dont_pile_up():
-    arrays = []
-    gc.disable()
-    try:
-        for _ in range(30):
-            model = ha.GrowthModel()
-            model.grow(events=10**6)
-            arrays.append(weakref.ref(model.engine.log.node_of))
-    finally:
-        gc.enable()
-    assert sum(array() is not None for array in arrays) < 15
+DROPPING = """
+import gc, weakref
+import hyperagents as ha
+arrays = []
+gc.disable()
+for _ in range(30):
+    model = ha.GrowthModel()
+    model.grow(events=10**6)
+    arrays.append(weakref.ref(model.engine.log.node_of))
+print(sum(array() is not None for array in arrays))
+"""
+
+
+def test_dropped_models_dont_pile_up(tmp_path):
+    """In a new process: one that has memory to spare needn't collect."""
+    (kept,), _ = run_python("-c", DROPPING, cwd=tmp_path)
+    assert int(kept) < 15
 
 
 class Stepper(ha.NodeAgent):

@@ -32,7 +32,7 @@ STORED = [
     (ha.BipartiteBAKernel(0.5, 15), "e855a14b"),
     (ha.Teams(0.3, 2, 1.3, 0.1), "c5e04352"),
     (ha.RohGoh("M_PP", hyperedge_lifetime=9, overlap_probability=0.5), "220c76df"),
-    (EVERYTHING, "672e5509"),
+    pytest.param(EVERYTHING, "672e5509", marks=pytest.mark.slow),
 ]
 
 

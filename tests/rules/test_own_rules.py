@@ -39,6 +39,7 @@ class Friends(ha.Rule):
 
 
 def test_it_grows_alike_at_both_speeds_and_in_any_stretches(monkeypatch):
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "always")
     whole = grown(Friends(), ha.Poisson(), 5000)
     monkeypatch.setenv("HYPERAGENTS_COMPILE", "never")
     model = ha.GrowthModel(Friends(), ha.Poisson(), rng=1)

@@ -24,7 +24,7 @@ _SECONDS_TO_REPLAY = 120
 
 def open_upload(name: str, content: bytes | None) -> Setup:
     """A scenario or a data file from the browser. No code that it names is ever imported."""
-    from hyperagents.io.read import ReadWarning, read
+    from hyperagents.io.read import ReadWarning
 
     if content is None or len(content) > MOST_UPLOAD_BYTES:
         raise ValueError(
@@ -41,19 +41,25 @@ def open_upload(name: str, content: bytes | None) -> Setup:
                 PROCESS_SETTINGS,
                 warnings.catch_warnings(record=True, action="always", category=ReadWarning) as seen,
             ):
-                try:
-                    history = read(path, max_gb=_MOST_UNPACKED_GB)
-                except ValueError as error:  # its commands name the file's temporary place
-                    own_folder = str(error).replace(f"{folder}{os.sep}", "")
-                    raise ValueError(
-                        own_folder.replace("hyperagents inspect", "hyperagents app")
-                    ) from error
+                history = _read_upload(path)
             notes = [
                 str(note.message) for note in seen or [] if issubclass(note.category, ReadWarning)
             ]
             setup = beside_its_fit(history, path.name, notes)
     # Only this tab knows the file, so its address can't name it.
     return replace(setup, lesson=setup.lesson and replace(setup.lesson, name=""))
+
+
+def _read_upload(path: Path) -> History:
+    from hyperagents.io.read import read
+
+    try:
+        return read(path, max_gb=_MOST_UNPACKED_GB)
+    except ValueError as error:
+        # The commands that it offers are for the user's own copy of the file.
+        message = str(error).replace(f"{path.parent}{os.sep}", "")
+        message = message.replace(f" --max-gb {_MOST_UNPACKED_GB}", "")
+        raise ValueError(message.replace("hyperagents inspect ", "hyperagents app ")) from error
 
 
 def beside_its_fit(history: History, name: str, notes: list[str] | None = None) -> Setup:

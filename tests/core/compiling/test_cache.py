@@ -26,6 +26,7 @@ def install(folder):
     return shutil.copytree(ROOT / "hyperagents", folder / "hyperagents", ignore=ignore)
 
 
+@pytest.mark.slow
 def test_the_cache_is_used_until_a_helper_in_another_file_changes(tmp_path):
     install(tmp_path)
 

@@ -31,6 +31,7 @@ print(model.n_nodes, model.scheduler.is_compiled())
 """
 
 
+@pytest.mark.slow
 def test_an_edit_of_a_file_takes_effect_in_the_next_process(tmp_path):
     def run(nodes, factor):
         (tmp_path / "own.py").write_text(RULE.format(nodes=nodes))
@@ -75,7 +76,8 @@ def test_an_edit_in_a_notebook_takes_effect_in_the_next_call(edit):
     assert value() == 3
 
 
-def test_a_model_that_is_growing_follows_an_edit():
+def test_a_model_that_is_growing_follows_an_edit(monkeypatch):
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "always")
     cells = {"parts": parts, "NODES": 1, "__name__": "__main__"}
     exec("def step(log, i, s, r):\n    for _ in range(NODES): parts.add_node(log)", cells)
     own = type("Own", (ha.Rule,), {"mechanism": parts.Mechanism([cells["step"]], (10, 0, 0))})

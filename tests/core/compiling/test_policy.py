@@ -1,5 +1,6 @@
 """Small work never waits for the compiler, and a page's large work doesn't either."""
 
+import pytest
 from support.processes import run_python
 
 SMALL_RUNS = """
@@ -43,6 +44,7 @@ def test_small_runs_compile_nothing(tmp_path):
     assert not list(tmp_path.rglob("*.nbc"))
 
 
+@pytest.mark.slow
 def test_a_run_changes_to_code_that_another_process_compiled_even_without_a_cache(tmp_path):
     (no_folder := tmp_path / "file").touch()
     printed, messages = run_python("-c", IN_BACKGROUND, cwd=tmp_path, NUMBA_CACHE_DIR=no_folder)
