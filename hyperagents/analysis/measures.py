@@ -81,7 +81,7 @@ def overlap(history: History) -> dict[str, float]:
     }
 
 
-@compiled_if_worthwhile(lambda node_of, *_: 3e-6 * len(node_of))
+@compiled_if_worthwhile(lambda node_of, *_: 3e-6 * len(node_of), compiles_quickly=True)
 def _roots(node_of: Ids, hyperedge_of: Ids, nodes: int, hyperedges: int) -> Ids:
     """The oldest node of each node's component, by union–find. SciPy's search is far slower."""
     parent = np.arange(nodes).astype(np.int32)
@@ -115,7 +115,7 @@ def _sums_by_node(living: History) -> Floats:
     return sums.T
 
 
-@compiled_if_worthwhile(lambda sums, node_of, *_: 2e-6 * len(node_of))
+@compiled_if_worthwhile(lambda sums, node_of, *_: 2e-6 * len(node_of), compiles_quickly=True)
 def _add_powers(sums: Floats, node_of: Ids, hyperedge_of: Ids, sizes: Integers) -> None:
     for row, node in enumerate(node_of):
         size = sizes[hyperedge_of[row]]
@@ -156,7 +156,7 @@ def _ranked_graph(living: History) -> tuple[Integers, Vertices]:
     return starts, _list_neighbours(living.node_of, living.hyperedge_of, nodes, hyperedges, starts)
 
 
-@compiled_if_worthwhile(lambda node_of, *_: 3e-6 * len(node_of))
+@compiled_if_worthwhile(lambda node_of, *_: 3e-6 * len(node_of), compiles_quickly=True)
 def _list_neighbours(
     node_of: Ids, hyperedge_of: Ids, nodes: Vertices, hyperedges: Vertices, starts: Integers
 ) -> Vertices:
@@ -169,7 +169,7 @@ def _list_neighbours(
     return neighbours
 
 
-@compiled_if_worthwhile(lambda starts, neighbours: 2e-5 * len(neighbours))
+@compiled_if_worthwhile(lambda starts, neighbours: 2e-5 * len(neighbours), compiles_quickly=True)
 def _count_squares(starts: Integers, neighbours: Vertices) -> float:
     """The 4-cycles of a graph whose vertices are in order of degree.
 

@@ -116,7 +116,7 @@ class Hawkes(Arrivals):
         return sums
 
 
-@compiled_if_worthwhile(lambda out, *_: 3e-6 * len(out))
+@compiled_if_worthwhile(lambda out, *_: 3e-6 * len(out), compiles_quickly=True)
 def _draw(
     out: Floats, time: float, excitation: float, mu: float, K: float, beta: float, rng: Generator
 ) -> float:
@@ -145,7 +145,7 @@ def _draw(
     return excitation
 
 
-@compiled_if_worthwhile(lambda times, _: 1e-6 * len(times))
+@compiled_if_worthwhile(lambda times, _: 1e-6 * len(times), compiles_quickly=True)
 def _faded_counts(times: Floats, beta: float) -> Floats:
     """Σ exp(−beta·(t_j − t_i)) over i ≤ j, for each event j."""
     sums = np.ones(len(times))

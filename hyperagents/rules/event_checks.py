@@ -18,6 +18,7 @@ from hyperagents.core.log import (
 )
 
 TOO_LITTLE_ROOM = "The event added more than the mechanism's room allows for. Give it more room."
+_FEW_ROWS = 16  # comparing them all is quicker than fetching a note from a large array
 _TWICE = "A step put a node into a hyperedge that already held it."
 
 
@@ -42,11 +43,14 @@ def check_rows(log: Log, indexes: Indexes) -> None:
             raise ValueError("A step used a node or a hyperedge that doesn't exist.")
         _check_with_the_past(indexes.living, log, node, hyperedge)
         is_grouped = is_grouped and (row == first_row or log.hyperedge_of[row - 1] <= hyperedge)
-        latest, indexes.latest_rows[node] = indexes.latest_rows[node], row
-        if first_row <= latest < row:
-            for earlier in range(latest if is_grouped else first_row, latest + 1):
-                if log.node_of[earlier] == node and log.hyperedge_of[earlier] == hyperedge:
-                    raise ValueError(_TWICE)
+        start, end = first_row, row  # the rows that may hold the same pair
+        if log.counts[INCIDENCES] - first_row > _FEW_ROWS:
+            latest, indexes.latest_rows[node] = indexes.latest_rows[node], row
+            end = latest + 1 if first_row <= latest < row else first_row
+            start = max(end - 1, first_row) if is_grouped else first_row
+        for earlier in range(start, end):
+            if log.node_of[earlier] == node and log.hyperedge_of[earlier] == hyperedge:
+                raise ValueError(_TWICE)
 
 
 @jitable

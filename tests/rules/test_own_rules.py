@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -134,6 +135,21 @@ def test_a_mistake_in_a_step_is_named_and_its_event_undone(monkeypatch, setting,
         model.grow(events=5)
     assert (model.n_events, model.n_nodes, model.n_incidences) == (2, 3, 5)
     assert members_of(model.history) == [[0], [0, 1], [0, 2]]
+
+
+@pytest.mark.parametrize("repeat", [None, (0, 7), (1, 7), (1, 19)])
+def test_a_repeat_is_found_in_a_large_event_too(repeat):
+    def step(log, indexes, state, rng):
+        nodes = [parts.add_node(log) for _ in range(20)]
+        for hyperedge in (parts.add_hyperedge(log), parts.add_hyperedge(log)):
+            for node in nodes:
+                parts.add_incidence(log, hyperedge, node)
+        if repeat is not None:
+            parts.add_incidence(log, repeat[0], repeat[1])
+
+    own = type("Own", (ha.Rule,), {"mechanism": parts.Mechanism([step], (20, 2, 41))})
+    with pytest.raises(ValueError, match="already held") if repeat else nullcontext():
+        assert grown(own(), None, 1).n_incidences == 40
 
 
 def test_a_step_cant_use_the_retired(monkeypatch):

@@ -22,7 +22,7 @@ from hyperagents.core.limits import BudgetError
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 2000, 10_000)
 # In seconds. A covered window gets a frame a second. A hidden tab gets none, and must not leap.
 _LONGEST_TICK = 1.5
-_COMPILING = "Compiling for a few seconds. After that it runs at full speed."
+_COMPILING = "Compiling, which can take up to a minute. After that it runs at full speed."
 
 _log = logging.getLogger(__name__)
 

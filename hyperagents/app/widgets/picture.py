@@ -131,7 +131,7 @@ class Picture(anywidget.AnyWidget):
         elif self._beat:
             focus = self._beat.focus
         if is_waiting:
-            drawn["note"] = f"Compiling for a few seconds. This is event {part.n_events:,}."
+            drawn["note"] = f"Compiling. Until then this is event {part.n_events:,}."
         has_lost = before is not None and len(part.endings.kind) > len(before.endings.kind)
         self.scene = drawn | {
             "targets": packed(layout.positions, np.float32),

@@ -1,7 +1,9 @@
 """All that touches numba's insides: compiling frozen code, and turning the result into bytes."""
 
+import collections
 import functools
 import hashlib
+import io
 import logging
 import pickle
 import re
@@ -23,8 +25,12 @@ from hyperagents.core.compiling.frozen_code import FrozenCode, freeze, is_users_
 from hyperagents.core.compiling.jit import NotCompiled
 
 _LOGGER = logging.getLogger("hyperagents")
+_MOST_BINDINGS = 100
+_OWNS_DATA = 4  # among an array's flags
+_SIMPLE_TYPES = (bool, float, type(None), np.random.Generator)
 
 _results: dict[str, Any] = {}  # by key
+_bindings: dict[Any, list["Request"]] = {}
 _failures: set[str] = set()
 _callees: dict[str, Any] = {}  # by name
 
@@ -51,8 +57,8 @@ class Request:
             if self.key not in _results:
                 context = registry.cpu_target.target_context
                 context.refresh()
-                result = compiler.CompileResult._rebuild(context, *pickle.loads(stored))
-                # A class that can't be imported comes back as a copy, which is another type.
+                result = compiler.CompileResult._rebuild(context, *_Unpickler(stored).load())
+                # A user's class comes back as a stand-in, which is another type.
                 signature = result.signature.replace(args=self.signature)
                 _results[self.key] = result._replace(signature=signature)
 
@@ -64,9 +70,12 @@ class Request:
 
     def compile_to_bytes(self) -> bytes | None:
         result = _results[self.key] = self._compiled()
-        if not self.code.is_storable or result.library.has_dynamic_globals:
+        # To return a user's named tuple, machine code imports its class.
+        returns_class = self.code.is_users and _has_fields(result.signature.return_type)
+        if not self.code.is_storable or result.library.has_dynamic_globals or returns_class:
             return None
-        stored = serialize.dumps(result._reduce())
+        _Pickler(file := io.BytesIO(), protocol=4).dump(result._reduce())
+        stored = file.getvalue()
         if not cache.save(self.key, stored) and cache.is_writable():
             _LOGGER.warning("hyperagents: the compiled code couldn't be saved. Is the disk full?")
         return stored
@@ -86,6 +95,24 @@ class Request:
         return dispatcher.overloads[self.signature]
 
 
+class _Pickler(serialize.NumbaPickler):
+    """Stores a user's named tuples by their fields, as their module may be out of reach later."""
+
+    def persistent_id(self, value: Any) -> Any:
+        is_named_tuple = (
+            isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
+        )
+        return (value.__name__, value._fields) if is_named_tuple and is_users_code(value) else None
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, stored: bytes) -> None:
+        super().__init__(io.BytesIO(stored))
+
+    def persistent_load(self, named: Any) -> Any:
+        return collections.namedtuple(*named)
+
+
 class Dispatcher(registry.CPUDispatcher):
     """Picks machine code by the types of the arguments, and never compiles by itself."""
 
@@ -103,12 +130,26 @@ def request_call(code: FrozenCode, arguments: tuple[Any, ...]) -> Request:
 
 def request_binding(code: FrozenCode, arguments: tuple[Any, ...], last: Any) -> list[Request]:
     """One function that packs the arguments, and one that calls the code with them and one more."""
-    types_given = numba.typeof(arguments)
-    packed = _PackedType([("arguments", types_given)])
-    return [
-        Request(freeze(_pack), (types_given,)),
-        Request(_unpacking(code), (packed, numba.typeof(last))),
-    ]
+    shape = code, _shape(arguments), type(last)
+    # Working out the types takes longer than a small run.
+    if not (requests := _bindings.get(shape)):
+        given = numba.typeof(arguments)
+        packed = _PackedType([("arguments", given)])
+        call = Request(_unpacking(code), (packed, numba.typeof(last)))
+        if len(_bindings) > _MOST_BINDINGS:
+            _bindings.clear()
+        requests = _bindings[shape] = [Request(freeze(_pack), (given,)), call]
+    return requests
+
+
+def _shape(value: Any) -> Any:
+    """Values of one shape have one type in numba."""
+    if isinstance(value, tuple):
+        return type(value), *map(_shape, value)
+    if type(value) is np.ndarray:
+        return value.dtype, value.ndim, value.flags.num & ~_OWNS_DATA
+    is_simple = type(value) in _SIMPLE_TYPES or (type(value) is int and abs(value) < 2**63)
+    return type(value) if is_simple else numba.typeof(value)
 
 
 @structref.register
@@ -127,7 +168,6 @@ def _pack(arguments: tuple[Any, ...]) -> Any:
     return _Packed(arguments)
 
 
-@functools.lru_cache(64)
 def _unpacking(code: FrozenCode) -> FrozenCode:
     function = code.function
 
@@ -165,6 +205,10 @@ def _spelt(kind: Any) -> Any:
     if isinstance(kind, types.StructRef):
         return [*map(_spelt, kind.field_dict.values())]
     return str(kind)
+
+
+def _has_fields(kind: Any) -> bool:
+    return hasattr(kind, "instance_class") or any(map(_has_fields, getattr(kind, "types", ())))
 
 
 @functools.cache

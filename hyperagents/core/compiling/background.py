@@ -57,15 +57,15 @@ def wait_for(requests: list["Request"]) -> None:
 def _work_through_jobs() -> None:
     while True:
         requests = _jobs.get()
-        try:
-            _compile_elsewhere(requests)
-            for request in requests:
-                request.compile()  # whatever the other process couldn't
-        except Exception as error:
-            _LOGGER.warning("hyperagents: %s\nIt goes on in plain Python.", error)
-        finally:
-            for request in requests:
-                _pending.pop(request.key).set()
+        while not _jobs.empty():  # starting a process takes as long as a small function does
+            requests += _jobs.get()
+        _compile_elsewhere(requests)
+        for request in requests:
+            try:
+                request.compile()  # if the other process couldn't
+            except Exception as error:
+                _LOGGER.warning("hyperagents: %s\nIt goes on in plain Python.", error)
+            _pending.pop(request.key).set()
 
 
 def _compile_elsewhere(requests: list["Request"]) -> None:

@@ -35,12 +35,21 @@ def compiled(function: Function) -> Function:
     return cast(Function, Compiled(function, None))
 
 
-def compiled_if_worthwhile(plain_seconds: Callable[..., float]) -> Callable[[Function], Function]:
+def compiled_if_worthwhile(
+    plain_seconds: Callable[..., float], compiles_quickly: bool = False
+) -> Callable[[Function], Function]:
     """As `compiled`, but small calls run in plain Python. Both ways must give the same result.
 
     `plain_seconds` takes the function's arguments, and roughly estimates its time in Python.
     """
-    return cast(Any, lambda function: Compiled(function, plain_seconds))
+
+    def mark(function: Any) -> Any:
+        kernel = Compiled(function, plain_seconds)
+        if compiles_quickly:
+            policy.note_quick_to_compile(kernel.name)
+        return kernel
+
+    return mark
 
 
 class NotCompiled(Exception):
@@ -68,7 +77,7 @@ class Compiled(_Kernel):
         super().__init__(function)
         functools.update_wrapper(self, function, updated=())
         self._plain_seconds = plain_seconds
-        self._name = f"{function.__module__}.{function.__qualname__}"
+        self.name = f"{function.__module__}.{function.__qualname__}"
         self._dispatcher: Any = None
         self._dispatched: FrozenCode | None = None  # what the dispatcher was made from
 
@@ -85,7 +94,7 @@ class Compiled(_Kernel):
         seconds = self._plain_seconds(*arguments) if self._plain_seconds else math.inf
         if self._load(arguments, seconds):
             return self._dispatcher(*arguments)
-        with policy.running_plainly(self._name):
+        with policy.running_plainly(self.name):
             return self.py_func(*arguments)
 
     def is_ready(self, *arguments: Any) -> bool:
@@ -94,12 +103,12 @@ class Compiled(_Kernel):
 
     def _load(self, arguments: tuple[Any, ...], seconds: float) -> bool:
         """Get machine code for arguments like these, if that much work is worth it."""
-        if not policy.should_look(self._name, seconds):
+        if not policy.should_look(self.name, seconds):
             return False
         from hyperagents.core.compiling import backend
 
         code = self.code
-        found = policy.obtain(self._name, [backend.request_call(code, arguments)], seconds)
+        found = policy.obtain(self.name, [backend.request_call(code, arguments)], seconds)
         if found:
             if self._dispatched is not code:
                 self._dispatcher, self._dispatched = backend.Dispatcher(self.py_func), code

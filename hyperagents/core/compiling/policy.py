@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # In seconds of plain Python:
 _WORTH_LOADING = 0.1  # of all functions together, as most of the cost is starting numba
 _WORTH_COMPILING = 2.0  # of work to do. Work that is done counts half, as it may not go on.
+_WORTH_COMPILING_QUICKLY = 0.2  # the same, for a function that compiles in a second or so
 # In seconds on the clock:
 _BETWEEN_LOOKS = 0.25  # for code that another process may have compiled meanwhile
 _SHORT_PAUSE, _LONG_WAIT = 2.0, 15.0  # compilations in a row share an announcement, for a while
@@ -41,8 +42,13 @@ class _Usage:
 
 _usage: dict[str, _Usage] = defaultdict(_Usage)
 _overall = _Usage()
+_quick: set[str] = set()
 _waits: list[str] = []  # for each thread that is waiting for the compiler, what for
 _last_announced = _last_ended = -math.inf
+
+
+def note_quick_to_compile(name: str) -> None:
+    _quick.add(name)
 
 
 def is_compiling() -> bool:
@@ -104,8 +110,12 @@ def _compile(requests: list["Request"]) -> None:
 
 
 def _is_worth_waiting(name: str, seconds: float) -> bool:
-    so_far = 0 if background.is_on() else _usage[name].plain_seconds / 2
-    return _mode() == "always" or so_far + seconds > _WORTH_COMPILING
+    if _mode() == "always":
+        return True
+    if background.is_on():
+        return seconds > _WORTH_COMPILING
+    worth = _WORTH_COMPILING_QUICKLY if name in _quick else _WORTH_COMPILING
+    return seconds + _usage[name].plain_seconds / 2 > worth
 
 
 def _mode() -> str:

@@ -1,5 +1,6 @@
 """Ties a local worker's life to the command that started it. Dask loads this as a preload."""
 
+import logging
 import os
 import signal
 import threading
@@ -43,7 +44,13 @@ def serve(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
+def quieten_dask() -> None:
+    """Dask reports a connection that closes in mid-message with a traceback, as after Ctrl-C."""
+    logging.getLogger("distributed.batched").setLevel(logging.WARNING)
+
+
 def dask_setup(worker: Any) -> None:
+    quieten_dask()
     serve(os.getppid())
 
 

@@ -130,6 +130,7 @@ def _local_cluster(jobs: int, opened: ExitStack) -> Any:
     import dask
     import distributed
 
+    worker_signals.quieten_dask()
     # Dask's usual way to start or restart a worker runs a script without a `__main__` guard again.
     opened.enter_context(dask.config.set({"distributed.worker.multiprocessing-method": "loky"}))
     cluster = distributed.LocalCluster(

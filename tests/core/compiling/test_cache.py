@@ -74,6 +74,21 @@ def test_a_read_only_install_works_and_says_when_it_compiles(tmp_path):
     assert "Every run will repeat" in notice("no_home")
 
 
+def test_stored_code_needs_no_module_of_the_users(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from typing import NamedTuple\n"
+        "from hyperagents.core.compiling.jit import compiled\n"
+        "class Pair(NamedTuple): a: int\n"
+        "first, same = compiled(lambda pair: pair.a), compiled(lambda pair: pair)\n"
+    )
+    use = "print(first(Pair(7)), type(same(Pair(7))).__name__)"
+    settings = {"cwd": tmp_path, "NUMBA_CACHE_DIR": tmp_path}
+    assert run_python("-c", f"from mine import *; {use}", **settings)[0] == ["7", "Pair"]
+    (tmp_path / "mine.py").rename(tmp_path / "renamed.py")
+    assert run_python("-c", f"from renamed import *; {use}", **settings)[0] == ["7", "Pair"]
+    assert run_python("-c", "from renamed import *; first(Pair(7))", **settings)[1] == ""
+
+
 def test_a_full_disk_costs_only_time(tmp_path):
     pytest.importorskip("resource")
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))"
