@@ -79,7 +79,13 @@ class Arrivals(ModelPart, ABC):
         moments, events = np.asarray(at, float), np.sort(np.asarray(times, float), axis=None)
         if not (np.isfinite(moments).all() and np.isfinite(events).all()):
             raise ValueError("The intensity needs finite times.")
-        return self.rates(moments.ravel(), events).reshape(moments.shape)[()]
+        rates = self.rates(moments.ravel(), events)
+        return self._one_each("rates", rates, moments.size).reshape(moments.shape)[()]
+
+    def compensator(self, moments: Floats, times: Floats) -> Floats:
+        """The intensity's integral from each of the sorted moments to the next."""
+        integrals = self.rate_integrals(moments, times)
+        return self._one_each("rate_integrals", integrals, max(len(moments) - 1, 0))
 
     def expected_count(self, until: float) -> float:
         """The mean number of events from time 0 to `until`. NaN if it isn't known."""
@@ -136,6 +142,14 @@ class Arrivals(ModelPart, ABC):
                 f"them before {time:g}."
             )
         return state
+
+    def _one_each(self, method: str, values: Any, count: int) -> Floats:
+        if np.shape(values) != (count,):
+            raise ValueError(
+                f"{type(self).__name__}.{method} must give an array of {count:,} values here, and "
+                f"gave the shape {np.shape(values)}."
+            )
+        return np.asarray(values)
 
 
 def next_block(drawn: int) -> int:

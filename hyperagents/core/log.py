@@ -109,13 +109,13 @@ def link(log: Log, node: int, other: int) -> None:
 @jitable
 def old_nodes(log: Log) -> int:
     """The number of nodes born before the open event, retired ones included."""
-    return log.nodes_after[log.counts[EVENTS]]
+    return int(log.nodes_after[log.counts[EVENTS]])  # plain NumPy would go on in 32 bits
 
 
 @jitable
 def old_hyperedges(log: Log) -> int:
     """The number of hyperedges born before the open event, retired ones included."""
-    return log.hyperedges_after[log.counts[EVENTS]]
+    return int(log.hyperedges_after[log.counts[EVENTS]])
 
 
 @jitable

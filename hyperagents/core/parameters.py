@@ -90,6 +90,7 @@ class Settings:
     """A frozen dataclass whose `parameter` fields are checked when it is made."""
 
     def __new__(cls, *positional: Any, **keywords: Any) -> Self:
+        _definitions(cls)  # type: ignore[arg-type]
         check_keys(keywords, [field.name for field in dataclasses.fields(cls)], cls.__name__)
         return super().__new__(cls)
 
@@ -129,6 +130,9 @@ class Settings:
 
 @functools.cache
 def _definitions(settings: Any) -> Mapping[str, Parameter]:
+    for ancestor in settings.__mro__:
+        if any(isinstance(value, dataclasses.Field) for value in vars(ancestor).values()):
+            raise ValueError(f"Put @dataclass(frozen=True) above the class {ancestor.__name__}.")
     fields = dataclasses.fields(settings)
     return {f.name: f.metadata["parameter"] for f in fields if "parameter" in f.metadata}
 

@@ -1,5 +1,6 @@
 """Resizing of tables: namedtuples of arrays, which compiled and plain code both can use."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -34,7 +35,7 @@ def resized(table: Any, lengths: int | Lengths | list[Lengths]) -> Any:
         return tuple(map(resized, table, lengths))
     if len(table) == lengths:
         return table
-    array = np.zeros(lengths, table.dtype)
+    array = np.zeros((lengths, *table.shape[1:]), table.dtype)
     kept = table[:lengths]
     for start in range(0, len(kept), _COPIED_AT_ONCE):  # in pieces, so that Ctrl-C is heard
         piece = kept[start : start + _COPIED_AT_ONCE]
@@ -48,7 +49,7 @@ def bytes_for(table: Any, lengths: int | Lengths | list[Lengths]) -> int:
         return sum(bytes_for(getattr(table, name), n) for name, n in lengths.items())
     if isinstance(lengths, list):
         return sum(map(bytes_for, table, lengths))
-    return lengths * table.itemsize
+    return lengths * table.itemsize * math.prod(table.shape[1:])
 
 
 def no_ids() -> Ids:

@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import mesa
@@ -17,15 +17,29 @@ _UNCHANGING = (str, int, float, type(None))
 class Collector(mesa.DataCollector):
     """Mesa's collector, made fit for two kinds of agents that refer to each other."""
 
-    def __init__(self, of_model: Reporters, of_agents: Reporters, by_type: Reporters) -> None:
+    def __init__(
+        self,
+        of_model: Reporters,
+        of_agents: Reporters,
+        by_type: Reporters,
+        classes: Mapping[type, type],
+    ) -> None:
+        """`classes` has the model's own class for each base. Mesa 3.5 matches exact types only."""
+
         def wrapped(reporters: Reporters, may_lack: bool) -> dict[str, _Reporter]:
             return {name: _Reporter(one, may_lack) for name, one in (reporters or {}).items()}
 
         of_all = wrapped(of_agents, may_lack=True)
-        of_types = {kind: wrapped(own, may_lack=False) for kind, own in (by_type or {}).items()}
+        of_types: dict[type, dict[str, _Reporter]] = {}
+        for kind, own in (by_type or {}).items():
+            of_types.setdefault(classes.get(kind, kind), {}).update(wrapped(own, may_lack=False))
+        self._classes = classes
         super().__init__(of_model, of_all, of_types)
         self._wrapped = [pair for own in (of_all, *of_types.values()) for pair in own.items()]
         self.model_vars = {name: CollectedValues() for name in of_model or ()}
+
+    def get_agenttype_vars_dataframe(self, agent_type: type) -> Any:
+        return super().get_agenttype_vars_dataframe(self._classes.get(agent_type, agent_type))
 
     def collect(self, model: Any) -> None:
         # Values are copied, and copying an agent among them would copy the whole model.
@@ -58,7 +72,12 @@ class _Reporter:
             self.missing = error.name
             return None
         self.is_settled = True
-        return value if isinstance(value, _UNCHANGING) else copy.deepcopy(value)
+        if isinstance(value, _UNCHANGING):
+            return value
+        try:
+            return copy.deepcopy(value, {id(agent.model): agent.model})
+        except TypeError:  # such as a dict's keys
+            return list(value) if isinstance(value, Collection) else value
 
     def _read(self, agent: mesa.Agent) -> Any:
         match self._reporter:

@@ -35,6 +35,7 @@ from hyperagents.model import needed_indexes
 from hyperagents.model.garbage_collection import before_allocating
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
+from hyperagents.rules.declaration_checks import check_state
 from hyperagents.rules.event_checks import TOO_LITTLE_ROOM
 from hyperagents.rules.mechanism import has_room
 
@@ -86,7 +87,8 @@ class Engine:
         log = new_log(rule.starting_hyperedges) if start is None else log_of(start)
         has_departures = rule.has_departures or bool(log.endings.counts[ENDINGS])
         indexes = needed_indexes.first_indexes(rule, seed, has_departures)
-        tables = _Tables(log, indexes, _checked_state(rule, self.rng), None, has_departures)
+        check_state(type(rule).__name__, state := rule.new_state(self.rng))
+        tables = _Tables(log, indexes, state, None, has_departures)
         self._lay_out(tables, Capacity(*log.counts.tolist()))
         self.other_bytes = 0  # what agents take from the same budget
         self.is_steered = False
@@ -286,13 +288,6 @@ class Engine:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._lay_out(self._tables, self.capacity)
-
-
-def _checked_state(rule: Rule, rng: np.random.Generator) -> Any:
-    state = rule.new_state(rng)
-    if not (isinstance(state, tuple) and hasattr(state, "_fields")):
-        raise ValueError(f"{type(rule).__name__}.new_state must return a named tuple.")
-    return state
 
 
 @jitable

@@ -107,9 +107,10 @@ class GrowthModel(LazyModel):
         self.scheduler = Scheduler(self, step_interval, self._defines("on_event"))
 
         reporters = (model_reporters, agent_reporters, agenttype_reporters)
+        classes: dict[type, type] = {NodeAgent: node_class, HyperedgeAgent: hyperedge_class}
         self._collects = any(reporters)
         self._collector: mesa.DataCollector | None = (
-            Collector(*reporters) if self._collects else None
+            Collector(*reporters, classes) if self._collects else None
         )
         self._next_collection = 0
         self._totals = StepTotals(self.engine)

@@ -12,6 +12,7 @@ from hyperagents.core.indexes.weight_law import WeightLaw
 from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import choose
 from hyperagents.core.tables import Capacity, Floats, Lengths
+from hyperagents.rules.declaration_checks import check_starting_hyperedges
 from hyperagents.rules.mechanism import Mechanism
 
 INDEXES = ("members", "living", "weights")
@@ -41,6 +42,7 @@ class Rule(ModelPart):
                 f"{type(self).__name__} has no steps. In the class, set "
                 "mechanism = Mechanism(steps, room)."
             )
+        check_starting_hyperedges(type(self).__name__, self.starting_hyperedges)
         for index in [self.indexes] if isinstance(self.indexes, str) else self.indexes:
             choose("indexes", index, INDEXES)
 

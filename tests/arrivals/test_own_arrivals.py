@@ -173,3 +173,9 @@ def test_a_parameter_that_the_rule_has_too_is_refused():
         ha.fit(grown("ba", None, 9), "ba", Clashing)
     with pytest.raises(ValueError, match="one axis for each of its parameters"):
         ha.fit([1, 2, 4], arrivals=Clashing)
+
+
+def test_one_number_in_place_of_a_rate_for_each_moment_is_refused():
+    constant = type("Own", (Snowball,), {"rates": lambda self, at, times: self.rate})(1, 0)
+    with pytest.raises(ValueError, match=r"Own\.rates must give an array of 2 values"):
+        constant.intensity([1, 2])

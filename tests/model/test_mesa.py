@@ -161,3 +161,10 @@ def test_stepping_goes_on_after_an_exception():
         model.step()
     model.step()
     assert model.n_events == 2
+
+
+def test_reporters_for_a_base_class_cover_the_models_own_and_any_value():
+    reporters = {ha.NodeAgent: {"keys": lambda node: {node.index: 1}.keys()}}
+    model = ha.GrowthModel(node_class=Friendly, agenttype_reporters=reporters)
+    table = model.datacollector.get_agenttype_vars_dataframe(ha.NodeAgent)
+    assert table["keys"].tolist() == [[0], [1]]

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from collections import namedtuple
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from support.checks import members_of
 from support.growing import grown
+from support.processes import run_python
 
 import hyperagents as ha
 from hyperagents import parts
@@ -174,6 +176,60 @@ def test_a_step_that_cant_be_compiled_says_where_and_runs_plainly(monkeypatch, c
     assert f"test_own_rules.py, line {beyond_numba.__code__.co_firstlineno + 1}" in caplog.text
 
 
+def variant(**members):
+    return type("Own", (Friends,), members)()
+
+
+def with_state(value, **members):
+    return variant(new_state=lambda self, rng: namedtuple("State", "x")(value), **members)
+
+
+def test_a_growing_array_keeps_its_other_axes():
+    rule = with_state(np.zeros((0, 2)), state_lengths=lambda self, room: {"x": room.nodes})
+    engine = ha.GrowthModel(rule).engine
+    engine.expect(5000)
+    assert engine.state.x.shape == (engine.capacity.nodes, 2)
+
+
+def test_a_step_gets_numbers_that_dont_overflow_in_32_bits(monkeypatch):
+    def note(log, indexes, state, rng):
+        node = parts.choose_node(log, indexes, rng.random())
+        group = parts.nth_hyperedge(log, indexes, node, 0)
+        member, counts = parts.nth_member(log, indexes, group, 0), parts.degree(indexes, node)
+        seen.extend([node, group, member, counts, parts.old_nodes(log), parts.old_hyperedges(log)])
+
+    seen = []
+    monkeypatch.setenv("HYPERAGENTS_COMPILE", "never")
+    grown(variant(mechanism=parts.Mechanism([note], (0, 0, 0))), None, 1)
+    assert [type(number) for number in seen] == [int] * 6
+
+
+WITH_STATE = """
+from typing import NamedTuple
+import hyperagents as ha
+from hyperagents import parts
+class State(NamedTuple):
+    nodes: int
+def step(log, indexes, state, rng):
+    for _ in range(state.nodes): parts.add_node(log)
+class Own(ha.Rule):
+    mechanism = parts.Mechanism([step], room=(2, 0, 0))
+    def new_state(self, rng): return State(2)
+model = ha.GrowthModel(Own())
+model.grow(events=10)
+print(model.n_nodes)
+"""
+
+
+@pytest.mark.slow
+def test_its_stored_code_serves_under_another_modules_name(tmp_path):
+    settings = {"cwd": tmp_path, "NUMBA_CACHE_DIR": tmp_path, "HYPERAGENTS_COMPILE": "always"}
+    (tmp_path / "first.py").write_text(WITH_STATE)
+    assert run_python("-c", "import first", **settings)[0] == ["20"]
+    (tmp_path / "first.py").rename(tmp_path / "second.py")
+    assert run_python("-c", "import second", **settings) == (["20"], "")
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
@@ -183,6 +239,13 @@ def test_a_step_that_cant_be_compiled_says_where_and_runs_plainly(monkeypatch, c
         (lambda: type("Own", (Friends,), {"indexes": ["livin"]})(), "Did you mean 'living'"),
         (lambda: type("Own", (Friends,), {"__annotations__": {"steps": int}}), "it is taken"),
         (lambda: ha.GrowthModel(Friends), "Call it"),
+        (lambda: variant(starting_hyperedges=[(0, 1, 1)]), "members once each"),
+        (lambda: variant(starting_hyperedges=(0, 1)), "members once each"),
+        (lambda: variant(bias=parts.parameter("anything")), "Put @dataclass"),
+        (lambda: ha.GrowthModel(with_state([0, 1])), r"holds x = \[0, 1\]"),
+        (lambda: ha.GrowthModel(with_state((1, {}))), "may hold only numbers"),
+        (lambda: parts.compiled(lambda x, *, k=2: x), r"with a \* among"),
+        (lambda: parts.compiled(lambda x: 1)({}), "takes only numbers"),
         (lambda: ha.fit(grown("ba", None, 9), Friends), "names no likelihoods"),
     ],
 )

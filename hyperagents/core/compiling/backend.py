@@ -17,11 +17,11 @@ import numpy as np
 from numba import types
 from numba.core import compiler, registry, serialize
 from numba.core.compiler_lock import global_compiler_lock
-from numba.experimental import structref
 from numba.extending import register_jitable
 
 from hyperagents.core.compiling import cache, intrinsics
 from hyperagents.core.compiling.frozen_code import FrozenCode, freeze, is_users_code
+from hyperagents.core.compiling.intrinsics import Packed
 from hyperagents.core.compiling.jit import NotCompiled
 
 _LOGGER = logging.getLogger("hyperagents")
@@ -134,7 +134,7 @@ def request_binding(code: FrozenCode, arguments: tuple[Any, ...], last: Any) -> 
     # Working out the types takes longer than a small run.
     if not (requests := _bindings.get(shape)):
         given = numba.typeof(arguments)
-        packed = _PackedType([("arguments", given)])
+        packed = intrinsics.PackedType([("arguments", given)])
         call = Request(_unpacking(code), (packed, numba.typeof(last)))
         if len(_bindings) > _MOST_BINDINGS:
             _bindings.clear()
@@ -152,20 +152,8 @@ def _shape(value: Any) -> Any:
     return type(value) if is_simple else numba.typeof(value)
 
 
-@structref.register
-class _PackedType(types.StructRef):
-    pass
-
-
-class _Packed(structref.StructRefProxy):
-    has_compiled_form = True
-
-
-structref.define_proxy(_Packed, _PackedType, ["arguments"])
-
-
 def _pack(arguments: tuple[Any, ...]) -> Any:
-    return _Packed(arguments)
+    return Packed(arguments)  # type: ignore[call-arg]
 
 
 def _unpacking(code: FrozenCode) -> FrozenCode:

@@ -1,4 +1,4 @@
-"""The compiled forms of the functions that do something else in plain Python."""
+"""What we teach numba: functions that differ from their plain forms, and packed arguments."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.experimental import structref
+from numba.extending import NativeValue, box, intrinsic, overload, unbox
 
 from hyperagents.core.compiling.prefetch import prefetch
 from hyperagents.core.compiling.vector_loop import each_place
@@ -37,3 +38,33 @@ def _llvm_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp), generate
+
+
+@structref.register
+class PackedType(types.StructRef):
+    pass
+
+
+class Packed:
+    """In compiled code, `Packed(arguments)` holds a tuple in the form that machine code uses."""
+
+    has_compiled_form = True
+
+
+structref.define_constructor(Packed, PackedType, ["arguments"])
+_MEMORY = types.MemInfoPointer(types.voidptr)
+
+
+# Python gets the bare memory. numba's own way would store the type in the machine code, and so
+# import a user's module by the name that it once had.
+@box(PackedType)
+def _box_packed(kind: Any, value: Any, call: Any) -> Any:
+    packed = cgutils.create_struct_proxy(kind)(call.context, call.builder, value=value)
+    return call.box(_MEMORY, packed.meminfo)
+
+
+@unbox(PackedType)
+def _unbox_packed(kind: Any, memory: Any, call: Any) -> Any:
+    packed = cgutils.create_struct_proxy(kind)(call.context, call.builder)
+    packed.meminfo = call.unbox(_MEMORY, memory).value
+    return NativeValue(packed._getvalue())

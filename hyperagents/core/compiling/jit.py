@@ -32,6 +32,9 @@ def compiled(function: Function) -> Function:
     The result is kept on disk. It is compiled anew when the function changes, or any function or
     constant that it uses.
     """
+    kinds = {one.kind for one in inspect.signature(function).parameters.values()}
+    if kinds - {inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD}:
+        raise ValueError(f"{function.__name__} can't be compiled with a * among its parameters.")
     return cast(Function, Compiled(function, None))
 
 
@@ -108,7 +111,14 @@ class Compiled(_Kernel):
         from hyperagents.core.compiling import backend
 
         code = self.code
-        found = policy.obtain(self.name, [backend.request_call(code, arguments)], seconds)
+        try:
+            request = backend.request_call(code, arguments)
+        except ValueError as error:
+            raise ValueError(
+                f"{self.py_func.__name__} is compiled, so it takes only numbers, arrays and "
+                f"tuples of them. {error}"
+            ) from error
+        found = policy.obtain(self.name, [request], seconds)
         if found:
             if self._dispatched is not code:
                 self._dispatcher, self._dispatched = backend.Dispatcher(self.py_func), code

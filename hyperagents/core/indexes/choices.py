@@ -23,14 +23,14 @@ from hyperagents.core.log import (
 def choose_node(log: Log, indexes: Indexes, uniform: float) -> int:
     """An old node by the rule's weight law, or NOTHING. `uniform` is `rng.random()`."""
     weights, preferential = indexes.node_weights, indexes.prefers_degree
-    return _choose(log, weights, indexes.living, NODES, preferential, uniform)
+    return int(_choose(log, weights, indexes.living, NODES, preferential, uniform))
 
 
 @jitable
 def choose_hyperedge(log: Log, indexes: Indexes, uniform: float) -> int:
     """An old hyperedge by the rule's weight law, or NOTHING. `uniform` is `rng.random()`."""
     weights, preferential = indexes.hyperedge_weights, indexes.prefers_size
-    return _choose(log, weights, indexes.living, HYPEREDGES, preferential, uniform)
+    return int(_choose(log, weights, indexes.living, HYPEREDGES, preferential, uniform))
 
 
 @jitable

@@ -13,25 +13,25 @@ from hyperagents.core.log import INCIDENCES, Log, add_hyperedge
 @jitable
 def degree(indexes: Indexes, node: int) -> int:
     """The number of the node's hyperedges."""
-    return _count(indexes.living, True, node)
+    return int(_count(indexes.living, True, node))
 
 
 @jitable
 def size(indexes: Indexes, hyperedge: int) -> int:
     """The number of the hyperedge's members."""
-    return _count(indexes.living, False, hyperedge)
+    return int(_count(indexes.living, False, hyperedge))
 
 
 @jitable
 def nth_hyperedge(log: Log, indexes: Indexes, node: int, place: int) -> int:
     """One of the node's hyperedges, for a place from 0 to its degree − 1."""
-    return log.hyperedge_of[_row(indexes.living, True, node, place)]
+    return int(log.hyperedge_of[_row(indexes.living, True, node, place)])
 
 
 @jitable
 def nth_member(log: Log, indexes: Indexes, hyperedge: int, place: int) -> int:
     """One of the hyperedge's members, for a place from 0 to its size − 1."""
-    return log.node_of[_row(indexes.living, False, hyperedge, place)]
+    return int(log.node_of[_row(indexes.living, False, hyperedge, place)])
 
 
 @jitable

@@ -10,6 +10,6 @@ def intensity_log_likelihood(arrivals: Arrivals, observed: Observation) -> float
     """Σ log intensity over the window's events, less the intensity's integral over the window."""
     times = observed.history.times
     with np.errstate(divide="ignore"):
-        at_events = np.log(arrivals.rates(observed.times, times)).sum()
+        at_events = np.log(arrivals.intensity(observed.times, times)).sum()
     window = np.array([observed.start, observed.end])
-    return float(at_events - arrivals.rate_integrals(window, times).sum())
+    return float(at_events - arrivals.compensator(window, times).sum())

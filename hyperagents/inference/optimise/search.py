@@ -5,6 +5,7 @@ the Hessian that gives the standard errors.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -71,7 +72,7 @@ def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[P
     if not free:
         return [climb(likelihood, fixed, free)]
     starts = list(likelihood.starts(fixed))
-    if not starts or any(name not in start for start in starts for name in free):
+    if not starts or not all(isinstance(s, Mapping) and s.keys() >= {*free} for s in starts):
         raise ValueError(
             f"{type(likelihood).__name__}.starts must give a list of dicts, each with values for "
             f"{', '.join(free)}."

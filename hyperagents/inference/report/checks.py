@@ -121,7 +121,7 @@ def run_checks(
 
 def rescaled_gaps(observed: Observation, arrivals: Arrivals) -> Floats:
     """The integral of the intensity from each event in the window to the next."""
-    return arrivals.rate_integrals(observed.times, observed.history.times)
+    return arrivals.compensator(observed.times, observed.history.times)
 
 
 @dataclass(frozen=True, eq=False)
