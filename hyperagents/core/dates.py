@@ -39,6 +39,8 @@ _CLOCK = re.compile(
 )
 _COMPACT_CLOCK = re.compile(r"(?:(?<=^\d{8})[ T_]?|(?<=\d)T)(\d\d):?(\d\d)?:?(\d\d)?(?![\d:])")
 _CLOCK_FORMAT = re.compile(r"[ T]%[HI]:%M(:%S(\.%f)?)?( ?%p)?( ?%z|Z)?$")
+# In mail these are North America's zones. Elsewhere CST may be China's.
+_MAIL_ZONE = re.compile(r"(\d [A-Z][a-z]{2} \d{4} [\d:]+ )([ECMP])([SD])T$")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+", re.IGNORECASE)
 _MONTHS = [name.lower() for name in calendar.month_name]
 # The orders that can be read only one way. Y is a year, b a month's name and n a small number.
@@ -172,6 +174,9 @@ def _parse(
     """Microseconds since 1970, the precision and the UTC offset."""
     clock = None
     if not is_whole:
+        if named := text.endswith("T") and _MAIL_ZONE.search(text):
+            behind = 5 + "ECMP".index(named[2]) - (named[3] == "D")
+            text = f"{text[: named.end(1)]}-0{behind}00"
         if not _CLOCK.search(text):
             text = _COMPACT_CLOCK.sub(lambda c: f" {c[1]}:{c[2] or '00'}:{c[3] or '00'}", text)
         if clock := _CLOCK.search(text):
@@ -214,6 +219,9 @@ def _day(text: str, day_format: str) -> _Parsed | None:
 
 
 def _with_format(text: str, date_format: str) -> _Parsed | None:
+    if re.search("%[UWV]", date_format) and not re.search("%[aAuw]", date_format):
+        # strptime ignores a week that has no day, so give it its first.
+        text, date_format = f"{text} {int('%U' not in date_format)}", f"{date_format} %w"
     try:
         moment = datetime.datetime.strptime(text, date_format)
     except (ValueError, re.error):  # the second for a directive that is given twice

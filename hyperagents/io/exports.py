@@ -27,6 +27,7 @@ EXPORTS = (
     Export("Web of Science", "UT (Unique WOS ID)", _WOS_NAMES, ";", _WOS_YEARS, "UT Unique WOS ID"),
     Export("Scopus", "Author(s) ID", "Author full names", ";", "Year", "EID", "Author(s) ID"),
     Export("Scopus", "Author(s) ID", "Authors", ";,", "Year", "EID", "Author(s) ID"),
+    Export("Scopus", "Source title, EID", "Author full names", ";", "Year", "EID"),
     Export("Scopus", "Source title, EID", "Authors", ";,", "Year", "EID"),
     Export("PubMed", "PMID, Journal/Book", "Authors", ",;", "Publication Year", "PMID"),
     Export("OpenAlex", "authorships.author.id", *_ALEX, "authorships.author.id"),
@@ -44,8 +45,7 @@ EXPORTS = (
 def find_export(names: Iterable[str]) -> Export | None:
     keys = {key_of(name) for name in names if len(name) <= 200}
     for export in EXPORTS:
-        signs = {key_of(name) for name in export.signs.split(", ")}
-        if signs <= keys and present(export.authors, keys):
+        if keys.issuperset(map(key_of, export.signs.split(", "))) and present(export.authors, keys):
             return export
     return None
 

@@ -73,9 +73,8 @@ def _check_ids_fit_csv(history: History) -> None:
         if ids is not None and ids.dtype == object:
             spelt = set(map(str, ids))
             if len(spelt) < len(ids) or "" in spelt or any("\0" in id_ for id_ in spelt):
-                raise ValueError(
-                    "CSV can't hold an empty id or a NUL, or tell 1 from '1'. Use HIF or Parquet."
-                )
+                problem = "CSV can't hold an empty id or a NUL, or tell 1 from '1'."
+                raise ValueError(f"{problem} Use HIF or Parquet.")
 
 
 def _write_table(history: History, table: pd.DataFrame, file: BinaryIO) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,9 @@ import pyarrow.compute as pc
 
 from hyperagents.core.history import Labels
 from hyperagents.core.parameters import counted, show
-from hyperagents.core.tables import Integers
+from hyperagents.core.tables import Flags, Integers
 from hyperagents.io.formats.safe_csv import unguarded
-from hyperagents.io.formats.table import TEXT, Column, to_numpy
+from hyperagents.io.formats.table import ROUNDED, TEXT, Column, to_numpy
 from hyperagents.io.options import Options
 
 NONE = -1  # in place of a node or a hyperedge
@@ -22,20 +23,22 @@ _PLACEHOLDER = (
     rf"^({_ERROR_CELL}|(?i:\[?no authors? [\w ]*(available|listed|found)\]?|\[anonymous\]"
     r"|undisclosed.recipients:?))$|\s*(…|\.\.\.+|\bet al\.?)$|^(…|\.\.\.)\s*"
 )
-_MAYBE_NOBODY = r"(?i)^(NA|N/A|NaN|NULL|None|<NA>|-|\?|unknown|anonymous)$"
+_MAYBE_NOBODY = r"(?i)^(NA|N/A|NaN|NULL|None|<NA>|\\N|-|\?|unknown|anonymous)$"
+_ROUNDED_ADVICE = "is rounded, so different ids may have become one. Export them anew, as text."
 
 
 def number_ids(
-    *columns: Column, optional: bool = False, people: Options | None = None
+    *columns: Column, options: Options, optional: bool = False, people: bool = True
 ) -> tuple[Integers, Labels]:
-    """Number the ids of columns that name the same kind of thing, one column after the other.
+    """Number the ids of a table's columns that name the same kind of thing, one after the other.
 
     Returns the numbers and the id of each. An empty cell is `NONE` if ids are `optional`. For
-    `people`, so is a placeholder, and the options get notes of what may be no name.
+    `people`, so is a placeholder. The options get notes of what may be no name.
     """
-    numbers, ids = _number(columns, _PLACEHOLDER if people else f"^{_ERROR_CELL}$", people)
-    parts = np.split(numbers, np.cumsum([len(column) for column in columns])[:-1])
-    for column, part in zip(columns, parts, strict=True):
+    numbers, ids = _number(columns, _PLACEHOLDER if people else f"^{_ERROR_CELL}$", options.notes)
+    rounded = np.flatnonzero(ids.matches(ROUNDED) if ids.is_text and ids.holds("+") else [])
+    for column, part in zip(columns, np.split(numbers, len(columns)), strict=True):
+        column.refuse(np.isin(part, rounded), _ROUNDED_ADVICE)
         if not optional and (is_missing := part == NONE).any():
             is_empty = column.take(np.flatnonzero(is_missing)).trimmed().is_empty()[0]
             column.refuse(is_missing, "is empty." if is_empty else "stands for a missing value.")
@@ -44,7 +47,7 @@ def number_ids(
 
 def exact_ids(column: Column) -> tuple[Integers, Labels]:
     """For our own tables, in which every spelling is an id of its own."""
-    numbers, ids = _number((replace(column, typed_in=False),), None, None)
+    numbers, ids = _number((replace(column, typed_in=False),))
     is_counting = column.typed_in and ids.values.equals(pa.array(np.arange(len(ids))).cast(TEXT))
     return numbers, np.arange(len(ids)) if is_counting else to_numpy(ids.values)
 
@@ -53,7 +56,7 @@ def look_up(
     listed: Column, *references: Column, optional: bool = False
 ) -> tuple[pa.Array, list[Integers]]:
     """The ids of a column that lists each once, and the positions there that references name."""
-    numbers, ids = _number((listed, *references), None, None)
+    numbers, ids = _number((listed, *references))
     own, *parts = np.split(numbers, np.cumsum([len(c) for c in (listed, *references)])[:-1])
     listed.refuse(own == NONE, "is empty.")
     listed.refuse(own != np.arange(len(own)), "is listed twice.")
@@ -73,13 +76,15 @@ def _in_one_type(columns: tuple[Column, ...]) -> list[pa.Array]:
     """Whole numbers stay numbers, unless there is text, a fraction or a huge one."""
     kinds = [column.values.type for column in columns if not column.is_empty().all()]
     if kinds and all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds):
+        floats = (column.values for column in columns if pa.types.is_floating(column.values.type))
         with contextlib.suppress(pa.ArrowException):
-            return [column.values.cast(pa.int64()) for column in columns]
+            if not any((abs(to_numpy(values)) > 2**53).any() for values in floats):  # rounded
+                return [column.values.cast(pa.int64()) for column in columns]
     return [column.as_text().values for column in columns]
 
 
 def _number(
-    columns: tuple[Column, ...], missing: str | None, people: Options | None
+    columns: tuple[Column, ...], missing: str = "", notes: list[str] | None = None
 ) -> tuple[Integers, Column]:
     """Each cell's number, and the ids. Only the distinct spellings are cleaned and merged."""
     encoded = pa.concat_arrays(_in_one_type(columns)).dictionary_encode()
@@ -91,8 +96,9 @@ def _number(
     if (ids.typed_in or missing) and ids.holds("_x000D_"):  # Excel's spelling of a line's end
         ids = ids.without(r"_x000D_\n?")
     ids = ids.trimmed() if ids.typed_in else ids
-    if missing and (found := ids.matches(f"{missing}|{_MAYBE_NOBODY}")).any():
-        ids = _without_placeholders(ids, found, missing, numbers, people)
+    if notes is not None and (found := ids.matches(f"{missing}|{_MAYBE_NOBODY}")).any():
+        notes += _placeholder_notes(ids, found, numbers)
+        ids = ids.without(missing)
     looks = ids.values
     if ids.typed_in and not pc.all(pc.string_is_ascii(looks), min_count=0).as_py():
         # Spellings that look alike are one id: an accent in two parts, a no-break space.
@@ -111,15 +117,12 @@ def _number(
     return np.r_[merged, NONE].astype(np.int64)[numbers], ids.take(firsts)
 
 
-def _without_placeholders(
-    ids: Column, found: np.ndarray, missing: str, numbers: Integers, people: Options | None
-) -> Column:
+def _placeholder_notes(ids: Column, found: Flags, numbers: Integers) -> Iterator[str]:
     is_doubtful = found & ids.matches(_MAYBE_NOBODY)
     kinds = {"marks a missing name, and is no node": found & ~is_doubtful}
     kinds["is read as a name, but may mean that one is missing. If so, empty it"] = is_doubtful
     for meaning, which in kinds.items():
-        if people and which.any():
+        if which.any():
             examples = " or ".join(map(show, ids.values.filter(which)[:3].to_pylist()))
             count = int(np.r_[which, False][numbers].sum())
-            people.notes.append(f"In {counted(count, 'place')}, {examples} {meaning}.")
-    return ids.without(missing)
+            yield f"In {counted(count, 'place')}, {examples} {meaning}."

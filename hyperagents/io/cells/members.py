@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -19,12 +20,15 @@ from hyperagents.io.limits import check_cells
 from hyperagents.io.options import Options
 
 # Quoted ids may hold any bracket. Without quotes, "(a);(b)" is no bracketed list.
-_BRACKETED = r"""(?s)^([\[({]\s*['"].*[\])}]|\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|)$"""
+_QUOTED_LIST = r"""(?s)^[\[({]\s*['"].*[\])}]$"""
+_BRACKETED = r"^(\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|)$"
+_WRAPPED = r"(?s)^(?:c|frozenset)(?:\((\{.*\})\)|(\([\"\d].*\)))$"  # as R and Python print them
 _LONGEST_PYTHON_LIST = 2_000_000  # its parser takes hundreds of bytes a character
 _NO_ID = r"^(None|null|\[No .*|.*A9999999999)?$"  # the last is OpenAlex's unknown author
-# A name with its <address>, a bare address, or a bare name
-_RECIPIENT = re.compile(
-    r'(?:"([^"]{0,200})"\s*|([^;<>@"]{0,200}))<([^<>]*)>|([^\s,;|]+@[^\s,;|]+|[^\s,;|][^,;|]*)'
+# A name with its <address>, an address with perhaps its (name), or else a bare name
+_RECIPIENT = (
+    r'(?:"([^"]{0,200})"\s*|([^;<>@"]{0,200}))<([^<>]*)>'
+    r"|([^\s,;|]+@[^\s,;|]+)(?: \(([^()]{0,200})\))?|([^\s,;|][^,;|]*%s)"
 )
 _decode_json_list = msgspec.json.Decoder(list[str]).decode
 
@@ -47,7 +51,7 @@ def split_members(columns: Sequence[Column], marks: Sequence[str], options: Opti
     def members_of(column: Column) -> Members:
         if not column.is_text:
             return Members(*flattened(column))
-        return _addresses(column) if is_mail else Members(*split(column, marks, options))
+        return _addresses(column, texts) if is_mail else Members(*split(column, marks, options))
 
     return _together(list(map(members_of, columns)))
 
@@ -84,17 +88,19 @@ def _stacked(columns: Sequence[Column]) -> Column:
     return replace(columns[-1], name=name, values=values, rows=rows)
 
 
-def _addresses(column: Column) -> Members:
+def _addresses(column: Column, whole: Column) -> Members:
     """People are told apart by their address, in any letter case."""
-    lists = [_RECIPIENT.findall(cell) for cell in to_numpy(column.values)]
+    # Where semicolons part the people, `Lee, Ann` is one.
+    first_name = r"(?:, [^,;|@<]+(?=;|$))?" if whole.matches(r";\s*\S").any() else ""
+    lists = list(map(re.compile(_RECIPIENT % first_name).findall, to_numpy(column.values)))
     group = np.repeat(np.arange(len(lists)), [len(found) for found in lists])
-    found = [
-        (quoted or name, address or bare) for cell in lists for quoted, name, address, bare in cell
-    ]
-    ids = pa.array([id_.lower() if "@" in id_ else id_ for _, id_ in found], TEXT)
-    names = pa.array([name.strip(" ,'\t\r\n") or None for name, _ in found], TEXT)
-    ids = replace(column, values=ids, rows=column.rows[group], typed_in=True)
-    return Members(group, ids, names if names.null_count < len(names) else None)
+    ids, names = [], []
+    for quoted, before, enclosed, address, after, bare in chain.from_iterable(lists):
+        id_ = (enclosed or address or bare).strip("'\"")
+        ids.append(id_.lower() if "@" in id_ else id_)
+        names.append((quoted or before or after).strip(" ,'\t\r\n") or None)
+    people = replace(column, values=pa.array(ids, TEXT), rows=column.rows[group], typed_in=True)
+    return Members(group, people, pa.array(names, TEXT) if any(names) else None)
 
 
 def _as_lists(column: Column, options: Options) -> Column:
@@ -102,12 +108,19 @@ def _as_lists(column: Column, options: Options) -> Column:
     if hasattr(column.values, "flatten") and not pa.types.is_struct(column.values.type):
         return column
     column = column.trimmed()
-    if not column.matches(_BRACKETED).all():
-        return column
-    if not column.matches("^.\\s*['\"]").any():
+    if column.holds("c(") or column.holds("frozenset("):
+        column = column.holding(pc.replace_substring_regex(column.values, _WRAPPED, r"\1\2"))
+    is_quoted = column.matches(_QUOTED_LIST)
+    is_list = is_quoted | column.matches(_BRACKETED)
+    if is_list.all() and not is_quoted.any():
         return column.holding(pc.utf8_slice_codeunits(column.values, 1, -1))
+    is_odd = ~is_list & column.matches(r"[;|,\[{]")  # R prints a list of one as its bare member
+    if not is_quoted.any() or is_odd.sum() > is_quoted.sum():
+        return column
+    column.refuse(is_odd, "is not a list like the others.")
     check_cells(column.source, pc.sum(pc.count_substring(column.values, ",")).as_py(), options)
-    lists = [_quoted_ids(column, *cell) for cell in enumerate(column.values.to_pylist())]
+    cells = enumerate(column.values.to_pylist())
+    lists = [_quoted_ids(column, at, text) if is_list[at] else [text] for at, text in cells]
     return column.holding(pa.array(lists, pa.large_list(TEXT)))
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from hyperagents.core.tables import Integers
 from hyperagents.io.formats.table import TEXT, Column, to_arrow, to_numpy
 from hyperagents.io.limits import check_cells
-from hyperagents.io.options import Options, Reading
+from hyperagents.io.options import Options, Reading, option
 
 # The first one that a column holds is tried. Those that names hold too are only ever offered.
 _SURE = (";", "|", "\n", ",")
@@ -19,6 +19,7 @@ _OFFERED = (" and ", " & ", "::", "/", "+", "\uff1b", "\uff0c", "\u3001", "\u00b
 _INITIALS = r"^((\p{Lu}\p{Ll}?\.[ -]*)*\p{Lu}\.([ -]*\p{L}\p{Ll}?\.)*|[JS]r\.?)$"
 # Signs that a piece is still a list, by the mark that would split it
 _LIST = {",": r",.*,[^.]{4}|\S \S+, \S+ \S", " and ": " and ", " & ": " & "}
+_CUT = r'\([^)]*$|\[[^\]]*$|\{[^}]*$|^"[^"]*$'  # an opening with no end
 _SPACE_IN_NAME = r"\p{Lu}[\p{Ll}.]+ \p{Lu}|\p{Lu} \p{Lu}\p{Ll}|\s(and|[^\pL\pN\s]+)\s"
 
 
@@ -35,10 +36,13 @@ def choose_separators(column: Column, options: Options) -> list[str]:
             _refuse(column, [[mark] for mark in (*used, ";", " ")], options)
         return [";"]
     first, *others = used
-    names = split(column, [first], options)[1]
-    names = names.holding(names.values.unique())
+    pieces = split(column, [first], options)[1]
+    names = pieces.holding(pieces.values.unique())
     if rivals := [mark for mark in others if _splits_further(names, mark, options)]:
         _refuse(column, [[first, *rivals], [first], rivals], options, rivals[0])
+    if first == "," and names.matches(_CUT).any() and not column.matches(_CUT).any():
+        advice = f"Put semicolons between the members, or give {option('member_separator')}."
+        pieces.refuse(pieces.matches(_CUT), f"is cut at a comma in brackets or quotes. {advice}")
     if first == "," and _may_be_last_name_first(column, options):
         _refuse(column, [[";"], [","]], options, ",")
     return [first]

@@ -9,18 +9,23 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hyperagents.core import dates
+from hyperagents.core.parameters import show
 from hyperagents.core.tables import Flags, Floats, Integers
 from hyperagents.io.formats.table import Column, to_numpy
 from hyperagents.io.options import WITHOUT_TIMES, Options, Reading, option
 
 TICKS_A_DAY = {"days": 1, "s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
-_SPACES = " \xa0\u202f'"
 _NUMBER = r"^[+-]?(([1-9]\d{{0,2}}([{0}]\d{{3}})+|\d+)([{1}]\d*)?|[{1}]\d+)([eE][+-]?\d+)?$"
-_NUMBER_BY_DECIMAL = {a: _NUMBER.format(b + _SPACES, a) for a, b in (".,", ",.")}
+_NUMBER_BY_DECIMAL = {a: _NUMBER.format(b + " \xa0\u202f'", a) for a, b in (".,", ",.")}
 _COMPACT_MONTH = r"^(1[5-9]|2[01])\d\d(0[1-9]|1[0-2])"
 _COMPACT_DAY = _COMPACT_MONTH + r"(0[1-9]|[12]\d|3[01])(([01]\d|2[0-3])([0-5]\d){1,2})?$"
+_MONTHS_OR_NUMBERS = {
+    "%Y%m": _COMPACT_MONTH + "$",
+    "%Y.%m": r"^(1[5-9]|2[01])\d\d\.(0[1-9]|1[0-2])$",
+    "%m.%Y": r"^(0[1-9]|1[0-2])\.(1[5-9]|2[01])\d\d$",
+}
 _DAY_AND_MONTH = r"(?:^|\s)\d\d?([-/. ]+)\d\d?[-/. ]+\d{4}"  # in either order
-_ZONE = r"(?i):\d\d([.,]\d+)? ?([AP]M ?)?(Z|UT|GMT|[+-]\d)"
+_ZONE = r"(?i):\d\d([.,]\d+)? ?([AP]M ?)?(Z|UT|GMT|[ECMP][SD]T|[+-]\d)"
 _SKIP = "Give skip_undated=True (--skip-undated) to leave out rows without a time"
 
 
@@ -34,21 +39,16 @@ class Times(NamedTuple):
         return Times(self.values[positions], self.dated, forms)
 
     def followed_by(self, other: "Times") -> "Times":
-        forms = (
-            None if self.forms is None or other.forms is None else np.r_[self.forms, other.forms]
-        )
-        return (
-            Times(np.r_[self.values, other.values], self.dated, forms)
-            if len(other.values)
-            else self
-        )
+        if self.forms is None or other.forms is None:
+            return self._replace(values=np.r_[self.values, other.values])
+        return Times(np.r_[self.values, other.values], True, np.r_[self.forms, other.forms])
 
 
 def has_time(column: Column, options: Options) -> Flags:
     """Which rows to keep: all, unless those without a time are to be skipped."""
     if not options.skip_undated:
         return np.ones(len(column), bool)
-    kept = column.matches(r"\d") & ~column.matches("^#")
+    kept = column.matches(r"\d") & ~column.matches("^#") & ~_is_no_year(column)
     if skipped := len(kept) - kept.sum():
         options.notes.append(f"Rows without a time ({skipped:,}) are left out.")
     return kept
@@ -62,9 +62,8 @@ def parse_times(column: Column, options: Options) -> Times:
     if not len(column):
         return Times(np.zeros(0))
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        local = to_numpy(
-            pc.local_timestamp(column.values) if getattr(kind, "tz", 0) else column.values
-        )
+        is_zoned = getattr(kind, "tz", None) is not None
+        local = to_numpy(pc.local_timestamp(column.values) if is_zoned else column.values)
         has_clock = (local != local.astype("datetime64[D]")).any()
         return _stamped(to_numpy(column.values), local, dates.SECOND if has_clock else dates.DAY)
     if pa.types.is_duration(kind):
@@ -72,19 +71,25 @@ def parse_times(column: Column, options: Options) -> Times:
     if options.date_format or (numbers := _numbers(column, options)) is None:
         return _dates(column.as_text(), options)
     column.refuse(~np.isfinite(numbers), f"is not a finite number. {_SKIP}.")
+    column.refuse(_is_no_year(column), f"stands for a missing year. {_SKIP}.")
+    if column.is_text and column.holds("E+1"):
+        options.notes.append(f"{show(column.name)} looks rounded by a spreadsheet, as in 1.6E+12.")
     if options.time_unit:
         days = numbers / TICKS_A_DAY[options.time_unit]
-        column.refuse(
-            ~dates.is_on_calendar(days), "lies outside the years 1 to 9999 in this time_unit."
-        )
+        is_off = ~dates.is_on_calendar(days)
+        column.refuse(is_off, "lies outside the years 1 to 9999 in this time_unit.")
         precision = dates.DAY if (days % 1 == 0).all() else dates.SECOND
         return Times(days, True, np.full((len(days), 2), (precision, 0), np.int16))
+    if options.decimal:
+        return Times(numbers)
     # Taken for numbers, 20240131 and 20240201 would lie 70 apart.
-    if options.decimal is None and column.take(np.arange(1)).matches(_COMPACT_MONTH).all():
-        if column.matches(_COMPACT_DAY).all():
-            return _dates(column.as_text(), options)
-        if column.matches(_COMPACT_MONTH + "$").all():
-            readings = [_dated(column.as_text(), "%Y%m"), ({"decimal": "."}, numbers[:3])]
+    first = column.take(np.arange(min(len(column), 10)))
+    if first.matches(_COMPACT_DAY).any() and column.matches(_COMPACT_DAY).mean() > 0.9:
+        return _dates(column.as_text(), options)
+    for form, pattern in _MONTHS_OR_NUMBERS.items():
+        is_ours = column.name == "time" and "." in form  # `save` may write 2019.01
+        if not is_ours and first.matches(pattern).all() and column.matches(pattern).all():
+            readings = [_dated(column.as_text(), form), ({"decimal": "."}, numbers[:3])]
             options.refuse(f"{column.cell(0)} may be a year and a month, or a number.", readings)
     return Times(numbers)
 
@@ -98,12 +103,21 @@ def whole_numbers(column: Column, problem: str) -> Integers:
     return to_numpy(column.values.cast(pa.float64())).astype(np.int64)
 
 
+def _is_no_year(column: Column) -> Flags:
+    """Codes such as 0 and 9999, in a column of calendar years."""
+    code = r"^\s*(0+|-1|-9+|9999)(\.0)?\s*$"
+    if "year" in column.name.casefold():
+        distinct = column.holding(column.values.unique())
+        is_code, is_year = distinct.matches(code), distinct.matches(r"^\s*(1[5-9]|20)\d\d\b")
+        if is_code.any() and is_year.any() and (is_code | is_year)[distinct.matches(r"\d")].all():
+            return column.matches(code)
+    return np.zeros(len(column), bool)
+
+
 def _stamped(utc: NDArray[Any], local: NDArray[Any], precision: Any) -> Times:
     forms = np.empty((len(utc), 2), np.int16)
-    forms[:, 0], forms[:, 1] = (
-        precision,
-        0 if local is utc else (local - utc) // np.timedelta64(1, "m"),
-    )
+    forms[:, 0] = precision
+    forms[:, 1] = 0 if local is utc else (local - utc) // np.timedelta64(1, "m")
     return Times(dates.as_days(utc), True, forms)
 
 

@@ -43,16 +43,27 @@ def _bibtex(text: str) -> list[tuple[str, list[str], str]]:
         return "et al." if plain == "others" else " ".join(plain.replace("~", " ").split())
 
     to_text, papers = LatexNodes2Text().latex_to_text, []
-    for block in bibtexparser.parse_string(text).blocks:
+    strings: dict[str, str] = {}
+
+    def spelt_out(value: str) -> str:
+        parts = (part.strip() for part in re.split(r"(?<!\\)#", value))
+        return "".join(p[1:-1] if p[:1] in '{"' else strings.get(p.lower(), p) for p in parts)
+
+    # The library's own steps would pass over an entry whose key is there twice.
+    for block in bibtexparser.parse_string(text, parse_stack=[]).blocks:
         if isinstance(block, bibtexparser.model.ParsingFailedBlock):
             if block.ignore_error_block is None:  # a key or a field that is there twice has one
                 raise ValueError(f"The entry at line {(block.start_line or 0) + 1} is not whole.")
             block = block.ignore_error_block
+        if isinstance(block, bibtexparser.model.String):
+            strings[block.key.lower()] = spelt_out(block.value)
         if isinstance(block, bibtexparser.model.Entry):
-            fields = {field.key.lower(): str(field.value) for field in block.fields}
-            people = re.sub(r'(?s)^"(.*)"$', r"\1", fields.get("author", ""))
+            # A comment on the line above becomes part of a field's key.
+            fields = {f.key.split("\n")[-1].strip().lower(): f.value for f in block.fields}
+            people = spelt_out(fields.get("author", ""))
             authors = list(map(last_name_first, names.split_multiple_persons_names(people)))
-            papers.append((block.key, authors, fields.get("year") or fields.get("date", "")))
+            year = spelt_out(fields.get("year", "")) or spelt_out(fields.get("date", ""))
+            papers.append((block.key, authors, year))
     return papers
 
 
@@ -64,6 +75,7 @@ def _tagged(text: str, is_ris: bool) -> list[tuple[str, list[str], str]]:
 
     if is_ris:  # the parser would take a tag that is spaced otherwise for more of the line above
         text = re.sub(r"(?m)^ *([A-Z][A-Z\d]) +[-–]( |$)", r"\1  - ", text)
+        text = re.sub(r"(?m)^A[U1]  - .*;.*", lambda au: au[0].replace(";", f"\n{au[0][:6]}"), text)
     parser = rispy.RisParser if is_ris else rispy.WokParser
     records, names = rispy.loads(text, implementation=parser), parser.DEFAULT_MAPPING
     if len(records) != len(re.findall("(?m)^TY  -" if is_ris else "(?m)^PT ", text)):

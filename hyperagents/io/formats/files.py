@@ -48,10 +48,6 @@ def read_bytes(path: Path, options: Options) -> bytes:
         raise ValueError(f"{path.name} is not a whole gzip file: {error}") from error
 
 
-def read_text(path: Path, options: Options) -> str:
-    return as_text(path, read_bytes(path, options), options)
-
-
 def as_text(path: Path, content: bytes, options: Options) -> str:
     kinds = [kind for start, kind in _BINARY.items() if re.match(start, content, re.DOTALL)]
     if suffix_of(path) in (".rdata", ".rda", ".rds"):
@@ -59,17 +55,16 @@ def as_text(path: Path, content: bytes, options: Options) -> str:
     if kinds and options.encoding == "utf-8":
         raise ValueError(f"{path.name} is {kinds[0]}, which can't be read. Save its data as CSV.")
     try:
-        text = content.decode(options.encoding).removeprefix("\ufeff")
+        text = content.decode(options.encoding)
     except LookupError as error:
         raise ValueError(f"encoding = {options.encoding!r} is not a text encoding.") from error
     except UnicodeError as error:
-        raise ValueError(
-            f"{path.name} is not {options.encoding} text. Save it as UTF-8, or give "
-            f"{option('encoding')}, such as cp1252 or utf-16."
-        ) from error
+        advice = f"Save it as UTF-8, or give {option('encoding')}, such as cp1252 or utf-16."
+        raise ValueError(f"{path.name} is not {options.encoding} text. {advice}") from error
     if "\0" in text:
         raise ValueError(f"{path.name} holds NUL characters, so it is not plain text.")
-    return text
+    # Files that were joined each bring their byte-order mark.
+    return text[1:].replace("\n\ufeff", "\n") if text.startswith("\ufeff") else text
 
 
 def count_lines(text: str) -> int:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hyperagents.core.tables import Integers
 from hyperagents.io.column_names import count_roles, looks_like_time
 from hyperagents.io.exports import find_export
 from hyperagents.io.formats.table import frame_of, tidy_name, to_numpy
@@ -47,26 +49,31 @@ def below_header(
 ) -> pd.DataFrame:
     """The data, without blank rows and without columns that have no name."""
     cells, names = cells.slice(above), list(map(tidy_name, header))
-    rows, blank = np.arange(len(cells)) + above + 1, np.arange(len(cells))
-    for column in cells.columns:
-        rest = column if len(blank) == len(cells) else column.take(blank)
-        blank = blank[to_numpy(pc.equal(pc.utf8_trim_whitespace(rest), ""))]
-    if len(blank):
-        if sum(map(bool, names)) == 1:
-            options.notes.append(
-                f"Empty cells ({len(blank):,}) are skipped, from row {rows[blank[0]]}."
-            )
-        cells, rows = cells.take(np.delete(np.arange(len(cells)), blank)), np.delete(rows, blank)
+    blank, top = _rows_like([""] * cells.num_columns, cells), above + 1
+    if (count := len(blank)) and sum(map(bool, names)) == 1:
+        options.notes.append(f"Empty cells ({count:,}) are skipped, from row {blank[0] + top}.")
+    # Files are often joined with their headers. But `i,j` may as well be a pair.
+    again = _rows_like(header, cells) if max(map(len, names)) > 1 else blank[:0]
+    if len(again):
+        options.notes.append(f"The header is there again in row {again[0] + top}, and is skipped.")
+    rows = np.delete(np.arange(len(cells)), np.r_[blank, again])
+    cells = cells if len(rows) == len(cells) else cells.take(rows)
     kept = [position for position, name in enumerate(names) if name]
-    return frame_of(cells.select(kept).columns, [names[position] for position in kept], rows)
+    return frame_of(cells.select(kept).columns, [names[position] for position in kept], rows + top)
+
+
+def _rows_like(row: Sequence[str], cells: pa.Table) -> Integers:
+    found = np.arange(len(cells))
+    for text, column in reversed(list(zip(row, cells.columns, strict=False))):
+        rest = column if len(found) == len(cells) else column.take(found)
+        found = found[to_numpy(pc.equal(pc.utf8_trim_whitespace(rest), text.strip()))]
+    return found
 
 
 def rows_after_comments(head: Head) -> Head:
     """From the first row that is neither blank nor a comment."""
-    for number, row in enumerate(head):
-        if (line := " ".join(row).strip()) and not re.match(COMMENT_START, line):
-            return head[number:]
-    return []
+    is_no_data = re.compile(rf"\s*($|{COMMENT_START})").match
+    return list(dropwhile(lambda row: is_no_data(" ".join(row)), head))
 
 
 def _rows_above_bare_data(source: str, head: Head, options: Options) -> int:

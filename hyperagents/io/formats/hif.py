@@ -49,6 +49,9 @@ class Incidence(_Item):
     direction: Literal["head", "tail"] | UnsetType = UNSET
 
 
+ITEMS = {"nodes": Node, "edges": Edge, "incidences": Incidence}
+
+
 class _Outline(msgspec.Struct, forbid_unknown_fields=True, rename="kebab", kw_only=True):
     """The lists stay unparsed, so that only a part at a time becomes Python's objects."""
 
@@ -111,7 +114,7 @@ def read_hif(path: Path, options: Options) -> Document:
     header = parse_header(source, outline.metadata.pop(KEY)) if is_saved else None
     document = Document({"file": source, "format": form}, outline.metadata, header)
     is_directed = outline.network_type == "directed"
-    for name, kind in {"nodes": Node, "edges": Edge, "incidences": Incidence}.items():
+    for name, kind in ITEMS.items():
         with _errors_named(source, f" (in {name})"):
             for items in _batches(memoryview(getattr(outline, name)), kind):
                 document.add(items, options)
@@ -162,6 +165,6 @@ def _outline(content: bytes) -> tuple[_Outline, str]:
         found = {"metadata": old.hypergraph_data, "incidences": joins}
         found["nodes"] = [{"node": id_, "attrs": attrs} for id_, attrs in old.node_data.items()]
         found["edges"] = [{"edge": e, "attrs": old.edge_data.get(e, {})} for e in old.edge_dict]
-    for name in {"nodes", "edges", "incidences"}.intersection(found if type(found) is dict else ()):
+    for name in set(ITEMS).intersection(found if type(found) is dict else ()):
         found[name] = Raw(msgspec.json.encode(found[name]))
     return msgspec.convert(found, _Outline), "XGI's JSON" if is_xgi else "HIF"

@@ -11,16 +11,12 @@ import numpy as np
 from hyperagents.core.dates import iso_dates
 from hyperagents.core.history import History, events_of
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
-from hyperagents.io.formats.hif import Edge, Incidence, Node
+from hyperagents.io.formats.hif import ITEMS
 from hyperagents.io.formats.saved_header import KEY, Departed, LateJoin, header_text
 
 HIF_START = f'{{"network-type":"undirected","metadata":{{"{KEY}":'.encode()
 _ITEMS_AT_ONCE = 50_000
-_LISTS = {
-    NODES: ("nodes", Node),
-    HYPEREDGES: ("edges", Edge),
-    INCIDENCES: ("incidences", Incidence),
-}
+_LISTS = {NODES: "nodes", HYPEREDGES: "edges", INCIDENCES: "incidences"}
 
 
 def write_hif(history: History, file: BinaryIO) -> None:
@@ -30,31 +26,26 @@ def write_hif(history: History, file: BinaryIO) -> None:
     is_after_edge = born[INCIDENCES] > born[HYPEREDGES][history.hyperedge_of]
     is_late = is_after_edge & (born[INCIDENCES] > born[NODES][history.node_of])
     late = np.flatnonzero(is_late & history.endings.is_alive(INCIDENCES, len(is_late)))
-    joins = map(
-        LateJoin, *_ids(history, INCIDENCES, late).values(), born[INCIDENCES][late].tolist()
-    )
-    extras: dict[str, Any] = {"event_times": history.event_times, "late_joins": list(joins)}
+    ends = _ids(history, INCIDENCES, late).values()
+    joins = list(map(LateJoin, *ends, born[INCIDENCES][late].tolist()))
+    extras: dict[str, Any] = {"event_times": history.event_times, "late_joins": joins}
     if history.endings:
         extras["departed"] = departed = np.empty(len(history.endings.kind), object)
         for kind in _LISTS:
             is_kind = history.endings.kind == kind
             items, ended, latest = (column[is_kind] for column in history.endings[1:])
-            facts = {
-                "place": items,
-                "event": born[kind][items],
-                "ended": ended,
-                "ended_event": latest,
-            }
+            facts = {"place": items, "event": born[kind][items]}
+            facts |= {"ended": ended, "ended_event": latest}
             columns = _ids(history, kind, items) | {k: v.tolist() for k, v in facts.items()}
             rows = zip(*columns.values(), strict=True)
             departed[is_kind] = [Departed(**dict(zip(columns, row, strict=True))) for row in rows]
     file.write(HIF_START + header_text(history, **extras).encode() + b"}")
-    for kind, (name, make) in _LISTS.items():
+    for kind, name in _LISTS.items():
         file.write(f',"{name}":['.encode())
         alive = history.alive(kind)
         for start in range(0, len(alive), _ITEMS_AT_ONCE):
             items = alive[start : start + _ITEMS_AT_ONCE]
-            batch = list(map(make, *_ids(history, kind, items).values()))
+            batch = list(map(ITEMS[name], *_ids(history, kind, items).values()))
             timed = np.flatnonzero(is_after_edge[items] if kind == INCIDENCES else items >= 0)
             events = born[kind][items[timed]]
             births = zip(timed.tolist(), events.tolist(), times[events].tolist(), strict=True)

@@ -41,9 +41,8 @@ def write_arrow_csv(table: pa.Table, file: BinaryIO) -> None:
     quote_text = any(_holds(cells, f'{_FRAGILE}|[,"\\n]') for cells in texts)
     file.write(f"{','.join(table.column_names)}\n".encode())
     style = "needed" if quote_text else "none"
-    pyarrow.csv.write_csv(
-        table, file, pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
-    )
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style=style)
+    pyarrow.csv.write_csv(table, file, options)
 
 
 def guarded(cells: pa.Array) -> pa.Array:

@@ -14,6 +14,7 @@ from hyperagents.core.tables import Flags, Integers
 from hyperagents.io.formats.saved_header import Header
 
 TEXT = pa.large_string()
+ROUNDED = r"^\s*\d+([.,]\d+)?[eE]\+[1-9]\d\s*$"  # as Excel and floats spell a long number
 _MOST_LISTED = 30
 
 
@@ -101,10 +102,8 @@ class Table:
 
     @property
     def origin(self) -> dict[str, Any]:
-        return {
-            "file": None if self.format.endswith("DataFrame") else self.source,
-            "format": self.format,
-        }
+        file = None if self.format.endswith("DataFrame") else self.source
+        return {"file": file, "format": self.format}
 
     @classmethod
     def of_frame(cls, source: str, form: str, frame: pd.DataFrame) -> "Table":

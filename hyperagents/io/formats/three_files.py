@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hyperagents.io.formats.files import count_lines, read_text
+from hyperagents.io.formats.files import as_text, count_lines, read_bytes
 from hyperagents.io.formats.table import TEXT, Column, Table, frame_of
 from hyperagents.io.limits import check_cells
 from hyperagents.io.options import WITHOUT_TIMES, Options
@@ -57,7 +57,7 @@ def read_three_files(files: dict[str, Path], options: Options) -> Table:
 
 def _lines(path: Path, options: Options) -> Column:
     """The lines that are not blank."""
-    text = read_text(path, options)
+    text = as_text(path, read_bytes(path, options), options)
     check_cells(path.name, count_lines(text), options)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = pc.utf8_trim_whitespace(pc.split_pattern(pa.array([text], TEXT), "\n").flatten())

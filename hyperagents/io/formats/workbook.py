@@ -46,9 +46,8 @@ def read_workbook(source: str, content: bytes, options: Options) -> Table:
         raise ValueError(f"{source} has the sheets {listed}. Choose one with {option('sheet')}.")
     title = likely[0]
     header, above = find_header(source, heads[title], options)
-    frame = below_header(
-        header, _cells(source, heads[title], sheets[title], options), above, options
-    )
+    cells = _cells(source, heads[title], sheets[title], options)
+    frame = below_header(header, cells, above, options)
     return Table(source, f"workbook, sheet {show(title)}", frame, typed_in=True)
 
 
@@ -123,10 +122,8 @@ def _texts(cells: Iterable[Any]) -> list[str]:
 
 
 def _text(value: Any) -> str:
-    if type(value) is datetime.date:
-        return value.isoformat()
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:  # else rounded
         return str(int(value))
-    if isinstance(value, datetime.datetime):
+    if isinstance(value, datetime.date):
         return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(getattr(value, "value", value))  # an error cell has one

@@ -1,5 +1,6 @@
 """Kinds of table that settle their own roles, and what is mended before roles are given."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from hyperagents.io.options import Options
 
 Names = dict[str, list[str]]
 _EXPORT_ROLES = ("members", "member_ids", "hyperedge", "time")
+_COPIES = r"b?cc(recipients?|address(es)?|emails?|list)?"
 
 
 def as_export(table: Table, options: Options) -> tuple[Table, Names, str] | None:
@@ -27,7 +29,7 @@ def as_export(table: Table, options: Options) -> tuple[Table, Names, str] | None
         first, *others = (table.column(name).trimmed() for name in found["time"])
         # The others lend their year to rows without a time. Some tools write 0 for no year.
         columns = [first, *(column.without(r"^\D+") for column in others)]
-        times = pc.coalesce(*(pc.if_else(c.matches(r"\d{4}"), c.values, None) for c in columns))
+        times = pc.coalesce(*(pc.if_else(c.matches("[1-9]"), c.values, None) for c in columns))
         table = table.with_column(first.name, times)
     is_own = options.named.get("members", names["members"]) == names["members"]
     if "members" in options.named:
@@ -39,14 +41,14 @@ def as_export(table: Table, options: Options) -> tuple[Table, Names, str] | None
 def mail_columns(table: Table, names: Names, options: Options) -> list[str] | None:
     """The sender and the lists of recipients, if the rows of a table of pairs are messages."""
     source, target = (table.column(names[end][0]) for end in ("source", "target"))
-    copies = [name for name in table.names if stem_of(name) in ("cc", "bcc")]
+    copies = [name for name in table.names if re.fullmatch(_COPIES, stem_of(name))]
     people = [source.name, target.name, *copies]
     if hasattr(target.values, "flatten") or (copies and stem_of(target.name) not in ("j", "v")):
         return people
     if not (source.is_text and target.is_text):
         return None
     if source.holds("@") and source.matches(r"\w@\w").any():
-        is_plain = target.matches(r"^\s*[^\s,;<]+\s*$") & ~source.matches("<")
+        is_plain = target.matches(r"^\s*[^\s,;<]+\s*$") & ~source.matches("[<(]")
         return None if is_plain.all() else people
     for mark in ";|," if options.named.keys() <= {"time"} else "":
         if target.holds(mark) and not source.holds(mark):

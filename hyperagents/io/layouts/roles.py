@@ -12,9 +12,9 @@ from hyperagents.io.column_names import (
     role_of,
     stem_of,
 )
-from hyperagents.io.formats.table import Column, Table
+from hyperagents.io.formats.table import ROUNDED, Column, Table
 from hyperagents.io.layouts.known_tables import as_export, mail_columns
-from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, option
+from hyperagents.io.options import WITHOUT_HEADER, WITHOUT_TIMES, Options, flags, option
 
 # The roles that each layout needs
 LAYOUTS = {
@@ -35,9 +35,8 @@ class Roles(NamedTuple):
 
     @property
     def unused(self) -> list[str]:
-        return [
-            name for name in self.table.names if not any(name in n for n in self.names.values())
-        ]
+        used = {name for names in self.names.values() for name in names}
+        return [name for name in self.table.names if name not in used]
 
     def column(self, role: str) -> Column:
         return self.table.column(self.names[role][0])
@@ -72,10 +71,12 @@ def assign_roles(table: Table, options: Options, has_nodes: bool) -> Roles:
         names.pop("time", None)
     may_be_mail = layout == "pairs" and not (has_nodes or options.layout)
     if may_be_mail and (people := mail_columns(table, names, options)):
-        layout, names = (
-            "groups",
-            {"members": people} | {r: names[r] for r in names.keys() & {"time"}},
-        )
+        del names["source"], names["target"]
+        layout, names = "groups", {"members": people} | names
+    for group in [n for n in table.names if role_of(n) == "hyperedge" and layout == "pairs"][:1]:
+        if not table.frame[group].astype(str).is_unique and may_be_mail:
+            merged = flags({"hyperedge": group, "members": names["source"] + names["target"]})
+            options.notes.append(f"Each row is a pair. To merge them into groups, give {merged}.")
     if layout == "groups" and "hyperedge" not in named:
         names |= _group_ids(table, names.pop("hyperedge", None), options)
     for node in names.get("node", []):
@@ -160,14 +161,15 @@ def _group_ids(table: Table, own: list[str] | None, options: Options) -> dict[st
     """Each row is a group. An id that nobody asked for names it, if every row has its own."""
     plain = [name for name in table.names if name.casefold() == "id"]
     found = _ids_first(own or candidates("hyperedge", table.names, options.named) or plain)
-    if len(found) != 1 or (ids := table.column(found[0])).is_empty().any():
+    ids = table.column(found[0]) if len(found) == 1 else None
+    if ids is None or ids.is_empty().any() or ids.matches(rf"^\s*#\S+\s*$|{ROUNDED}").any():
         return {}
     if repeats := len(ids) - len(ids.trimmed().values.unique()):
         options.notes.append(
             f"{show(found[0])} repeats ({repeats:,} times), but each row is a hyperedge of its "
             f"own. To merge such rows, give {option('hyperedge', found[0])}."
         )
-    return {} if repeats or ids.matches(r"^\s*#\S+\s*$").any() else {"hyperedge": found}
+    return {} if repeats else {"hyperedge": found}
 
 
 def _check_no_time_is_missed(roles: Roles) -> None:

@@ -37,11 +37,9 @@ def with_departures(
     departures.refuse(item < 0, "names neither a node nor a hyperedge.")
     _check_moments(history, departures)
 
-    totals = {NODES: history.nodes_after, HYPEREDGES: history.hyperedges_after}
-    totals[INCIDENCES] = history.incidences_after
     turns = {}  # by item, its place among the departures, or one past the last
-    for each, total in totals.items():
-        is_ours = kind == each
+    for each in (NODES, HYPEREDGES, INCIDENCES):
+        is_ours, total = kind == each, history.totals(each)
         departures.refuse(is_ours & (item >= total[departures.event]), "comes before its birth.")
         listings = np.bincount(items[(kinds == each) & (items >= 0)], minlength=total[-1])
         is_repeated = np.isin(item, np.flatnonzero(listings > 1))
@@ -53,12 +51,8 @@ def with_departures(
     is_early = np.isin(np.arange(len(kind)), of_owners[of_owners < turns[INCIDENCES]])
     departures.refuse(is_early, "retires a node or hyperedge before its memberships have ended.")
     _check_rejoining(history, departures, turns[INCIDENCES])
-    endings = Endings(
-        kind.astype(np.int8),
-        item.astype(np.int32),
-        departures.time,
-        departures.event.astype(np.int32),
-    )
+    event = departures.event.astype(np.int32)
+    endings = Endings(kind.astype(np.int8), item.astype(np.int32), departures.time, event)
     return replace(history, endings=endings)
 
 

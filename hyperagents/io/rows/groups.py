@@ -18,8 +18,10 @@ from hyperagents.io.rows.records import Records, Rows, first_positions, joined
 
 def read_groups(roles: Roles, times: Times | None, options: Options) -> Records:
     source_rows = roles.table.frame.index.to_numpy()
-    every_row, hyperedge = np.arange(len(source_rows)), roles.optional("hyperedge")
-    hyperedges, hyperedge_ids = (every_row, None) if hyperedge is None else number_ids(hyperedge)
+    every_row = np.arange(len(source_rows))
+    hyperedges, hyperedge_ids = every_row, None
+    if (named := roles.optional("hyperedge")) is not None:
+        hyperedges, hyperedge_ids = number_ids(named, options=options, people=False)
     if roles.layout == "members":
         name = roles.optional("name")
         members = Members(every_row, roles.column("node"), name.trimmed().values if name else None)
@@ -28,14 +30,13 @@ def read_groups(roles: Roles, times: Times | None, options: Options) -> Records:
         members = split_members(columns, options.member_separator or roles.separators, options)
     if "member_ids" in roles.names:
         members = with_ids(members, roles.column("member_ids"), roles.separators[0], options)
-    nodes, node_ids = number_ids(members.ids, optional=True, people=options)
-    if roles.layout == "members" and (empty := members.ids.is_empty().sum()):
+    nodes, node_ids = number_ids(members.ids, optional=True, options=options)
+    if empty := (np.bincount(members.group, ~members.ids.is_empty(), len(every_row)) == 0).sum():
         options.notes.append(f"Rows with no member ({empty:,}) add only their hyperedge.")
     events, times, first = group_events(hyperedges, times)
     rows = Rows(hyperedges[members.group], nodes, events[members.group])
-    rows = (
-        joined(Rows.of_hyperedges(hyperedges, events), rows) if roles.layout == "groups" else rows
-    )
+    if roles.layout == "groups":
+        rows = joined(Rows.of_hyperedges(hyperedges, events), rows)
     names = None if members.names is None else display_names(nodes, node_ids, members.names)
     return Records(rows, times, source_rows[first], node_ids, hyperedge_ids, names)
 

@@ -124,12 +124,8 @@ def two_tables(history: History) -> tuple[pd.DataFrame, pd.DataFrame]:
         ends = incidences["node"].to_numpy()[np.argsort(history.hyperedge_of, kind="stable")]
         return pd.DataFrame({"i": ends[::2], "j": ends[1::2], "time": born}), node_table
     ids = _distinct_hyperedge_ids(history, nodes["node"].to_numpy())
-    both = pd.concat(
-        [
-            pd.DataFrame({"id": ids, "time": born, "role": HYPEREDGE_ROLE}),
-            node_table.assign(role=NODE_ROLE),
-        ]
-    )
+    hyperedge_table = pd.DataFrame({"id": ids, "time": born, "role": HYPEREDGE_ROLE})
+    both = pd.concat([hyperedge_table, node_table.assign(role=NODE_ROLE)])
     order = np.argsort(np.r_[hyperedges["event"], nodes["event"]], kind="stable")
     links = {"i": ids[history.hyperedge_of], "j": incidences["node"], "time": incidences["time"]}
     return pd.DataFrame(links), both.iloc[order]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hyperagents.core.history import History, Labels, events_of
-from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
+from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.tables import Integers
 from hyperagents.io.cells.ids import NONE, exact_ids
 from hyperagents.io.cells.times import has_time, parse_times, whole_numbers
@@ -35,25 +35,16 @@ def log_table(history: History) -> pd.DataFrame:
     idle = np.flatnonzero(np.bincount(rows.event, minlength=len(history.event_times)) == 0)
     rows = joined(rows, Rows.of_nodes(np.full(len(idle), NONE), idle))
     order = np.argsort(rows.event, kind="stable")
-    table = pd.DataFrame(
-        {
-            "hyperedge": _cells(rows.hyperedge[order], history.hyperedge_ids),
-            "node": _cells(rows.node[order], history.node_ids),
-            "event": rows.event[order],
-            "time": history.event_times[rows.event[order]],
-        }
-    )
+    hyperedge, node, born = rows.take(order)
+    ids = _cells(hyperedge, history.hyperedge_ids), _cells(node, history.node_ids)
+    cells = *ids, born, history.event_times[born]
+    table = pd.DataFrame(dict(zip(LOG_COLUMNS, cells, strict=True)))
     if not history.endings:
         return table
     kind, item, time, event = history.endings
-    ended = np.select(
-        [kind == HYPEREDGES, kind == NODES, kind == INCIDENCES],
-        [
-            np.searchsorted(hyperedges[0], item),
-            len(hyperedges[0]) + np.searchsorted(nodes[0], item),
-            len(hyperedges[0]) + len(nodes[0]) + item.astype(np.int64),
-        ],
-    )
+    ended = len(hyperedges[0]) + len(nodes[0]) + item.astype(np.int64)  # its row, if an incidence
+    ended[kind == HYPEREDGES] = np.searchsorted(hyperedges[0], item[kind == HYPEREDGES])
+    ended[kind == NODES] = len(hyperedges[0]) + np.searchsorted(nodes[0], item[kind == NODES])
     columns = time, pd.array(event, "Int64"), pd.array(np.arange(len(item)) + 1, "Int64")
     endings = pd.DataFrame(dict(zip(ENDING_COLUMNS, columns, strict=True)))
     return table.join(endings.set_axis(np.argsort(order)[ended]))
@@ -95,10 +86,9 @@ def read_log_table(table: Table, options: Options) -> Records:
     records = Records(rows, by_row.take(first), event.rows[first], node_ids, hyperedge_ids)
     records.start = times[0] if skip else None
     records.metadata = table.origin | {"layout": "history"}
-    if "ended" in columns:
-        records.departures = _departures(columns, np.r_[0, numbers[skip:]], by_row.dated, options)
-    if records.departures is not None:
-        records.end = max(times[-1], records.departures.time.max())
+    known = np.r_[0, numbers[skip:]]
+    if "ended" in columns and (departures := _departures(columns, known, by_row.dated, options)):
+        records.departures, records.end = departures, max(times[-1], departures.time.max())
     if table.header:
         records.restore(table.origin, table.header)
     return records

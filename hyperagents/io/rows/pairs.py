@@ -15,7 +15,7 @@ from hyperagents.io.rows.records import Records, Rows, first_positions, joined
 def read_pairs(roles: Roles, times: Times | None, options: Options) -> Records:
     """Pairs of one time that share a newcomer are one event, and any other pair is its own."""
     source = roles.column("source")
-    numbers, ids = number_ids(source, roles.column("target"), people=options)
+    numbers, ids = number_ids(source, roles.column("target"), options=options)
     ends, count = numbers.reshape(2, -1), len(source)
     if times is None:
         return Records(Rows.of_pairs(ends[0], ends[1], np.arange(count)), None, node_ids=ids)

@@ -71,14 +71,12 @@ class Records:
         assert self.times is not None
         last = self.times.values.max(initial=-np.inf if self.start is None else self.start)
         if not (np.isfinite(header.end) and header.end >= last):
-            raise ValueError(
-                f"{origin['file']}: Its end, {header.end}, is not a time after its last event."
-            )
+            problem = f"Its end, {header.end}, is not a time after its last event."
+            raise ValueError(f"{origin['file']}: {problem}")
         self.end, self.metadata = header.end, header.metadata | {"saved_as": origin}
         if (names := dict(header.node_names)) and self.node_ids is not None:
-            self.node_names = np.array(
-                [names.get(n, str(n)) for n in self.node_ids.tolist()], object
-            )
+            shown = [names.get(id_, str(id_)) for id_ in self.node_ids.tolist()]
+            self.node_names = np.array(shown, object)
         if len(header.date_precisions) == len(header.utc_offsets) == len(self.times.values) + 1:
             forms = np.array([header.date_precisions, header.utc_offsets], np.int16)
             self.times = self.times._replace(forms=forms.T[1:])
@@ -116,11 +114,8 @@ def assemble(records: Records, options: Options) -> History:
         options.notes.append(f"Repeated incidences ({repeated.sum():,}) are merged with the first.")
         incidences = incidences[~repeated]
 
-    start = records.start
-    if start is None:
-        start = times.min() if len(times) else 0.0
-    event_times = np.r_[start, times[by_time]]
-    source_rows = records.source_rows
+    first = times.min() if len(times) else 0.0
+    event_times = np.r_[first if records.start is None else records.start, times[by_time]]
     dated = {"dated": True} if records.times is not None and records.times.dated else {}
     forms = records.times.forms if records.times is not None and len(times) else None
     precisions, offsets = (None, None) if forms is None else forms[np.r_[by_time[0], by_time]].T
@@ -135,7 +130,7 @@ def assemble(records: Records, options: Options) -> History:
         metadata=records.metadata | dated,
         node_ids=_ids(records.node_ids, nodes),
         hyperedge_ids=_ids(records.hyperedge_ids, hyperedges),
-        source_rows=None if source_rows is None else np.r_[0, source_rows[by_time]],
+        source_rows=None if records.source_rows is None else np.r_[0, records.source_rows[by_time]],
         node_names=None if records.node_names is None else records.node_names[nodes],
         date_precisions=precisions,
         utc_offsets=offsets,

@@ -18,8 +18,6 @@ from hyperagents.io.rows.nonsense import refuse_nonsense
 from hyperagents.io.rows.pairs import read_pairs, read_parents
 from hyperagents.io.rows.records import Records, Rows, assemble
 
-_READERS = {"pairs": read_pairs, "parents": read_parents}
-
 
 def read_tables(
     table: Table, nodes: Table | None, events: Table | None, options: Options
@@ -41,7 +39,8 @@ def read_tables(
     elif roles.layout == "times" and times is not None:
         records = _read_times(roles, times, options)
     else:
-        records = _READERS.get(roles.layout, read_groups)(roles, times, options)
+        reader = {"pairs": read_pairs, "parents": read_parents}.get(roles.layout, read_groups)
+        records = reader(roles, times, options)
     columns = {role: names[0] if len(names) == 1 else names for role, names in roles.names.items()}
     columns |= records.metadata.pop("columns", {})  # of the other tables
     facts = {"layout": roles.layout, "columns": columns, "unused_columns": roles.unused}
