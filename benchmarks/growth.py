@@ -4,7 +4,7 @@ import resource
 import sys
 
 import networkit
-from timing import describe_machine, in_fresh_process, seconds
+from timing import compile_at_once, describe_machine, in_fresh_process, seconds
 
 import hyperagents as ha
 
@@ -39,6 +39,7 @@ def time_and_peak_gb(events: int) -> tuple[float, float]:
 
 
 def main() -> None:
+    compile_at_once()
     print(describe_machine("numba", "networkit"), "\nWarm, building the model included\n")
     time, peak = in_fresh_process(time_and_peak_gb, 10**8)
     print(f"100,000,000 events of M_PP: {time:.1f} s, and the process peaks at {peak:.1f} GB")

@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import os
 import platform
 import statistics
 import time
@@ -23,6 +24,11 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         times.append(time.perf_counter() - start)
         del result
     return statistics.median(times)
+
+
+def compile_at_once() -> None:
+    """So that a small run warms up the compiled code, here and in the processes that we start."""
+    os.environ["HYPERAGENTS_COMPILE"] = "always"
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
