@@ -5,7 +5,7 @@ import sys
 
 import mesa
 from plain_mesa import PlainModel
-from timing import describe_machine, in_fresh_process, seconds
+from timing import compile_at_once, describe_machine, in_fresh_process, seconds
 
 import hyperagents as ha
 
@@ -66,6 +66,7 @@ def time_run(name: str, kind: str, events: int) -> float:
 
 
 def main(events: int) -> None:
+    compile_at_once()
     print(describe_machine("mesa"), f"\n{events:,} events, warm, building the model included")
     for kind in ("M_PP", "C_PR"):
         print(f"\n{kind}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sized
 import hawkesbook
 import numpy as np
 from hawkes import univariate
-from timing import describe_machine, seconds
+from timing import compile_at_once, describe_machine, seconds
 
 import hyperagents as ha
 
@@ -30,6 +30,7 @@ def events_a_second(simulate: Callable[[], Sized], calls: int) -> float:
 
 
 def main() -> None:
+    compile_at_once()
     print(describe_machine("numba", "hawkesbook", "hawkes-rs"), "\nMillion events a second\n")
     for events in (10**3, 10**4, 10**6):
         for ratio in (0.05, 0.5, 0.95):

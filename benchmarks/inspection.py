@@ -9,7 +9,7 @@ from functools import partial
 import hypernetx
 import numpy as np
 from matplotlib.figure import Figure
-from timing import describe_machine, seconds
+from timing import compile_at_once, describe_machine, seconds
 
 import hyperagents as ha
 
@@ -74,6 +74,7 @@ def snapshots() -> None:
 
 
 def main() -> None:
+    compile_at_once()
     print(describe_machine("hypernetx", "pandas"), "\n")
     warnings.simplefilter("ignore", ha.SnapshotWarning)
     snapshots()

@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import describe_machine
+from timing import compile_at_once, describe_machine
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.browser import chromium, serving
@@ -111,6 +111,7 @@ def stock(browser, url, seconds=40):
 
 
 def main():
+    compile_at_once()
     print(describe_machine("mesa", "solara"), "; 1280×720, software rendering\n")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         log = Path(folder, "log")

@@ -2,7 +2,7 @@
 
 import time
 
-from timing import describe_machine, seconds
+from timing import compile_at_once, describe_machine, seconds
 
 import hyperagents as ha
 
@@ -47,6 +47,7 @@ def piling_up() -> None:
 
 
 def main() -> None:
+    compile_at_once()
     print(describe_machine("numba"), f"\n{EVENTS:,} events, warm, building the model included\n")
     for rule in RULES:
         rows = len(grow(rule, EVENTS).node_of)

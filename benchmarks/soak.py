@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from live_page import EVENT, SCREEN, chromium, open_page, play, serving
-from timing import describe_machine
+from timing import compile_at_once, describe_machine
 
 import hyperagents as ha
 
@@ -103,6 +103,7 @@ def keep_changing(browser, url, server, rounds=5):
 
 
 def main():
+    compile_at_once()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("minutes", type=float, nargs="?", default=10)
     minutes = parser.parse_args().minutes

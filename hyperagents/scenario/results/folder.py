@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from hyperagents.core.files import replacing
-from hyperagents.scenario.spec.scenario import Scenario
 from hyperagents.scenario.results.store import Store, open_store
+from hyperagents.scenario.spec.scenario import Scenario
 from hyperagents.version import __version__
 
 FORMAT_VERSION = 1

@@ -12,11 +12,11 @@ import pandas as pd
 
 from hyperagents.core.files import replacing
 from hyperagents.io.formats.safe_csv import write_csv
-from hyperagents.scenario.results.folder import TABLES
 from hyperagents.scenario.execution.measuring import Row
+from hyperagents.scenario.results.folder import TABLES
+from hyperagents.scenario.results.store import Store
 from hyperagents.scenario.spec.point import Point
 from hyperagents.scenario.spec.scenario import Scenario
-from hyperagents.scenario.results.store import Store
 
 _ROWS_A_CHUNK = 20_000
 _FIXED_COLUMNS = {
