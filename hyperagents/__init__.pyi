@@ -6,6 +6,7 @@ from .arrivals import Arrivals as Arrivals
 from .arrivals import Hawkes as Hawkes
 from .arrivals import Poisson as Poisson
 from .arrivals import Steps as Steps
+from .arrivals import VaryingHawkes as VaryingHawkes
 from .core.history import History as History
 from .core.limits import Budget as Budget
 from .core.limits import BudgetError as BudgetError

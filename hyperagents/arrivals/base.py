@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -73,6 +73,10 @@ class Arrivals(ModelPart, ABC):
     def memory(self) -> float:
         """The time after which an event no longer changes the intensity visibly."""
         return math.inf
+
+    def counted_from(self, origin: float) -> Self:
+        """The same process on a clock that shows 0 where this one shows `origin`."""
+        return self
 
     def intensity(self, at: ArrayLike, times: ArrayLike = ()) -> Floats:
         """The rate of events at the moments `at`, given the events strictly before each."""

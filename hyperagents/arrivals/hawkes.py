@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +15,49 @@ from hyperagents.core.streams import Seed
 from hyperagents.core.tables import Floats
 
 _BATCH = 256
+
+
+class Excitation(NamedTuple):
+    """One time scale: each event adds K to the rate, and that fades at the rate beta."""
+
+    K: float
+    beta: float
+
+    @property
+    def memory(self) -> float:
+        return 20 / self.beta if self.K else 0.0
+
+    def left_at(self, now: float, past: Floats) -> float:
+        """What earlier events still add to the rate."""
+        return self.K * float(np.exp(-self.beta * (now - past)).sum()) if len(past) else 0.0
+
+    def rates(self, at: Floats, times: Floats) -> Floats:
+        return self.K * self._faded(at, np.searchsorted(times, at, side="left"), times)
+
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        # Each event adds K/beta in all. What it has yet to add is K/beta times its faded count.
+        earlier = np.searchsorted(times, moments, side="right")
+        spent = np.diff(earlier) - np.diff(self._faded(moments, earlier, times))
+        return self.K / self.beta * np.maximum(spent, 0)
+
+    @staticmethod
+    def warning(ratio: float, subject: str) -> str:
+        if ratio < 1:
+            return ""
+        return (
+            f"{subject} is {ratio:.3g}. From 1 up each event sets off at least one more, so the "
+            "rate of events grows without limit."
+        )
+
+    def _faded(self, at: Floats, earlier: np.ndarray, times: Floats) -> Floats:
+        """For each moment, Σ exp(−beta·lag) over that many `earlier` events."""
+        sums, excited = np.zeros_like(at), earlier > 0
+        latest = earlier[excited] - 1
+        fading = np.exp(-self.beta * (at[excited] - times[latest]))
+        sums[excited] = (
+            _faded_counts(np.require(times, float, ["C", "W"]), self.beta)[latest] * fading
+        )
+        return sums
 
 
 @dataclass(frozen=True)
@@ -43,8 +86,12 @@ class Hawkes(Arrivals):
         return self.K / self.beta
 
     @property
+    def excitation(self) -> Excitation:
+        return Excitation(self.K, self.beta)
+
+    @property
     def memory(self) -> float:
-        return 20 / self.beta if self.K else 0.0
+        return self.excitation.memory
 
     @classmethod
     def example_values(cls) -> dict[str, Any]:
@@ -56,28 +103,19 @@ class Hawkes(Arrivals):
 
     @property
     def warning(self) -> str:
-        if self.branching_ratio < 1:
-            return ""
-        return (
-            f"The branching ratio K/beta is {self.branching_ratio:.3g}. From 1 up each event sets "
-            "off at least one more, so the rate of events grows without limit."
-        )
+        return Excitation.warning(self.branching_ratio, "The branching ratio K/beta")
 
     def new_state(self, past: Floats, now: float) -> float:
-        """The excitation: what earlier events still add to the rate."""
-        return self.K * float(np.exp(-self.beta * (now - past)).sum()) if len(past) else 0.0
+        return self.excitation.left_at(now, past)
 
     def draw(self, out: Floats, time: float, state: float, rng: Generator) -> float:
         return float(_draw(out, time, state, self.mu, self.K, self.beta, rng))
 
     def rates(self, at: Floats, times: Floats) -> Floats:
-        return self.mu + self.K * self._faded(at, np.searchsorted(times, at, side="left"), times)
+        return self.mu + self.excitation.rates(at, times)
 
     def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
-        # Each event adds K/beta in all. What it has yet to add is K/beta times its faded count.
-        earlier = np.searchsorted(times, moments, side="right")
-        spent = np.diff(earlier) - np.diff(self._faded(moments, earlier, times))
-        return self.mu * np.diff(moments) + self.branching_ratio * np.maximum(spent, 0)
+        return self.mu * np.diff(moments) + self.excitation.rate_integrals(moments, times)
 
     def mean_count(self, start: float, end: float, state: float) -> float:
         span = end - start
@@ -104,16 +142,6 @@ class Hawkes(Arrivals):
         """
         state = Parameter().check("excitation", excitation)
         return self.times_from(0.0, state, Stop(events, until), rng, budget)
-
-    def _faded(self, at: Floats, earlier: np.ndarray, times: Floats) -> Floats:
-        """For each moment, Σ exp(−beta·lag) over that many `earlier` events."""
-        sums, excited = np.zeros_like(at), earlier > 0
-        latest = earlier[excited] - 1
-        fading = np.exp(-self.beta * (at[excited] - times[latest]))
-        sums[excited] = (
-            _faded_counts(np.require(times, float, ["C", "W"]), self.beta)[latest] * fading
-        )
-        return sums
 
 
 @compiled_if_worthwhile(lambda out, *_: 3e-6 * len(out), compiles_quickly=True)

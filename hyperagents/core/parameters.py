@@ -15,6 +15,7 @@ import numpy as np
 # Products of a few numbers within these bounds neither overflow nor underflow.
 SMALLEST, LARGEST = 1e-100, 1e100
 REQUIRED: Any = object()
+LONGEST_LIST = 10_000
 _MOST_LISTED = 20
 
 
@@ -34,11 +35,16 @@ class Parameter:
     whole: bool = False
     choices: tuple[str, ...] = ()
     flag: bool = False
+    is_list: bool = False  # of numbers, each within the limits; it is kept as a tuple
     unset_is_infinite: bool = False  # so that a file, which has no None, can write inf
     group: str = ""
 
     @property
     def valid_values(self) -> str:
+        if self.is_list:
+            return (
+                f"a list, with each entry {dataclasses.replace(self, is_list=False).valid_values}"
+            )
         if self.choices:
             return f"one of {', '.join(self.choices)}"
         if self.flag:
@@ -54,6 +60,8 @@ class Parameter:
         """Return the value as a plain str, int or float, or raise a ValueError naming `key`."""
         if value is None and self.default is None:
             return None
+        if self.is_list:
+            return self._checked_list(key, value)
         if self.unset_is_infinite and isinstance(value, float) and value == math.inf:
             return None
         if self.choices:
@@ -76,6 +84,16 @@ class Parameter:
         ):
             raise ValueError(f"{key} = {show(value)} is not valid: it must be {self.valid_values}.")
         return int(value) if self.whole else float(value)
+
+    def _checked_list(self, key: str, values: Any) -> tuple[Any, ...]:
+        if not (isinstance(values, list | tuple | range) or getattr(values, "ndim", 0) == 1):
+            raise ValueError(
+                f"{key} = {show(values)} is not valid: it must be {self.valid_values}."
+            )
+        if len(values) > LONGEST_LIST:
+            raise ValueError(f"{key} has {len(values):,} entries, and may have {LONGEST_LIST:,}.")
+        entry = dataclasses.replace(self, is_list=False)
+        return tuple(entry.check(f"{key}[{place}]", one) for place, one in enumerate(values))
 
 
 def parameter(meaning: str, **limits: Any) -> Any:
@@ -123,8 +141,8 @@ class Settings:
         table = {"kind": self.kind} if hasattr(self, "kind") else {}
         for name, definition in self.parameters().items():
             value = getattr(self, name)
-            if value is not None and not (definition.group and value == definition.default):
-                table[name] = value
+            if value not in (None, ()) and not (definition.group and value == definition.default):
+                table[name] = list(value) if definition.is_list else value
         return table
 
 

@@ -1,0 +1,177 @@
+"""Self-exciting arrivals with a trend, cycles and several time scales."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from hyperagents.arrivals.base import Arrivals
+from hyperagents.arrivals.baseline import Baseline, Cycle
+from hyperagents.arrivals.hawkes import Excitation
+from hyperagents.arrivals.varying_draws import Background, draw_times
+from hyperagents.core.parameters import LARGEST, parameter
+from hyperagents.core.tables import Floats
+
+# What follows K and beta, or cycle, period and phase, in the names of the parameters
+SCALE_SUFFIXES, CYCLE_SUFFIXES = ("", "2", "3", "4"), ("", "2", "3")
+_State: TypeAlias = tuple[Floats, float]  # the excitations, and the next background event or NaN
+_SCALES, _CYCLES = "Further time scales", "Further cycles"
+
+
+def _jump(which: str) -> Any:
+    return parameter(f"the jump at each event on a {which} time scale", default=0.0, group=_SCALES)
+
+
+def _fading(jump: str) -> Any:
+    return parameter(f"the rate at which {jump} fades", default=1.0, positive=True, group=_SCALES)
+
+
+def _levels(which: str, group: str = "") -> Any:
+    meaning = f"the background's relative levels in equal steps of {which}"
+    return parameter(meaning, default=(), is_list=True, group=group)
+
+
+def _period(which: str, group: str = "") -> Any:
+    return parameter(f"the length of {which}", default=None, positive=True, group=group)
+
+
+def _phase(which: str) -> Any:
+    meaning = f"a time at which the first step of {which} begins"
+    return parameter(meaning, default=0.0, minimum=-LARGEST, group=_CYCLES)
+
+
+@dataclass(frozen=True)
+class VaryingHawkes(Arrivals):
+    """Bursts on top of a background rate that has a trend and cycles.
+
+    The intensity is mu·trend(t)·cycle(t) + Σ_j K_j·Σ exp(−beta_j·(t − t_i)) over earlier events.
+    The trend and each cycle are scaled to average 1, so only their shapes matter, and mu is the
+    mean background rate. The branching ratio is Σ K_j/beta_j.
+
+    Parameters
+    ----------
+    trend, trend_times
+        Levels, and the rising times at which they hold. The trend is linear between these, and
+        constant before the first and after the last.
+    cycle, period, phase
+        Levels that follow each other in equal steps, the time after which they repeat, and a time
+        at which the first begins. `cycle2` and `cycle3` multiply it, with their own periods.
+    K2, beta2, K3, beta3, K4, beta4
+        Further time scales of excitation.
+
+    Examples
+    --------
+    >>> week = VaryingHawkes(mu=8, cycle=[10, 10, 10, 10, 10, 3, 3], period=7)
+    >>> week.intensity([0.5, 5.5]).tolist()
+    [10.0, 3.0]
+    """
+
+    kind = "varying_hawkes"
+    title = "Varying Hawkes"
+    likelihoods = ("hyperagents.inference.likelihoods.varying:VaryingLikelihood",)
+
+    mu: float = parameter("the mean background rate of events", positive=True)
+    K: float = parameter("the jump in the rate at each event", default=0.0)
+    beta: float = parameter("the rate at which a jump fades", default=1.0, positive=True)
+    trend: tuple[float, ...] = parameter(
+        "the background's relative levels", default=(), is_list=True
+    )
+    trend_times: tuple[float, ...] = parameter(
+        "the times of the trend's levels", default=(), is_list=True, minimum=-LARGEST
+    )
+    cycle: tuple[float, ...] = _levels("a cycle")
+    period: float | None = _period("the cycle")
+    phase: float = _phase("the cycle")
+    cycle2: tuple[float, ...] = _levels("a second cycle", _CYCLES)
+    period2: float | None = _period("the second cycle", _CYCLES)
+    phase2: float = _phase("the second cycle")
+    cycle3: tuple[float, ...] = _levels("a third cycle", _CYCLES)
+    period3: float | None = _period("the third cycle", _CYCLES)
+    phase3: float = _phase("the third cycle")
+    K2: float = _jump("second")
+    beta2: float = _fading("K2")
+    K3: float = _jump("third")
+    beta3: float = _fading("K3")
+    K4: float = _jump("fourth")
+    beta4: float = _fading("K4")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.trend) != len(self.trend_times):
+            raise ValueError(
+                f"trend has {len(self.trend)} levels and trend_times {len(self.trend_times)} "
+                "times. Give a time for each level."
+            )
+        if (np.diff(self.trend_times) <= 0).any():
+            raise ValueError("Each of trend_times must be later than the one before.")
+        for name in ("trend", *(f"cycle{suffix}" for suffix in CYCLE_SUFFIXES)):
+            if getattr(self, name) and not any(getattr(self, name)):
+                raise ValueError(f"{name} needs a level above 0.")
+        for suffix in CYCLE_SUFFIXES:
+            if getattr(self, f"cycle{suffix}") and getattr(self, f"period{suffix}") is None:
+                raise ValueError(f"cycle{suffix} needs period{suffix}, the length of the cycle.")
+
+    @classmethod
+    def example_values(cls) -> dict[str, Any]:
+        return {"mu": 0.5, "K": 0.5, "beta": 1, "cycle": (5, 5, 5, 5, 5, 1, 1), "period": 70}
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        cycles = tuple(
+            Cycle(np.array(levels), getattr(self, f"period{s}"), getattr(self, f"phase{s}"))
+            for s in CYCLE_SUFFIXES
+            if (levels := getattr(self, f"cycle{s}"))
+        )
+        if not self.trend:
+            return Baseline.flat(cycles).normalised()
+        return Baseline(np.array(self.trend_times), np.array(self.trend), cycles).normalised()
+
+    @cached_property
+    def excitations(self) -> list[Excitation]:
+        """The time scales whose jump is above 0."""
+        pairs = ((getattr(self, f"K{s}"), getattr(self, f"beta{s}")) for s in SCALE_SUFFIXES)
+        return [Excitation(K, beta) for K, beta in pairs if K]
+
+    @property
+    def branching_ratio(self) -> float:
+        return math.fsum(one.K / one.beta for one in self.excitations)
+
+    @property
+    def memory(self) -> float:
+        return max((one.memory for one in self.excitations), default=0.0)
+
+    @property
+    def description(self) -> str:
+        return f"Branching ratio {self.branching_ratio:.3g}"
+
+    @property
+    def warning(self) -> str:
+        return Excitation.warning(self.branching_ratio, "The branching ratio")
+
+    def counted_from(self, origin: float) -> Self:
+        phases = {
+            f"phase{s}": (getattr(self, f"phase{s}") - origin) % getattr(self, f"period{s}")
+            for s in CYCLE_SUFFIXES
+            if getattr(self, f"cycle{s}")
+        }
+        return replace(self, trend_times=tuple(t - origin for t in self.trend_times), **phases)
+
+    def new_state(self, past: Floats, now: float) -> _State:
+        return np.array([one.left_at(now, past) for one in self.excitations], float), math.nan
+
+    def draw(self, out: Floats, time: float, state: _State, rng: Generator) -> _State:
+        left, waiting = state[0].copy(), state[1]
+        jumps, betas = np.array(self.excitations, float).reshape(-1, 2).T.copy()
+        background = Background.of(self.mu, self.baseline)
+        return left, float(draw_times(out, time, waiting, left, jumps, betas, background, rng))
+
+    def rates(self, at: Floats, times: Floats) -> Floats:
+        excited = (one.rates(at, times) for one in self.excitations)
+        return sum(excited, self.mu * self.baseline.at(at))
+
+    def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
+        excited = (one.rate_integrals(moments, times) for one in self.excitations)
+        return sum(excited, self.mu * self.baseline.integrals(moments))
