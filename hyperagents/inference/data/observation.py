@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hyperagents.core.dates import as_days, as_time, is_on_calendar, show_time
+from hyperagents.core.dates import as_days, as_time, is_on_calendar, show_duration, show_time
 from hyperagents.core.endings import Endings
 from hyperagents.core.history import History
 from hyperagents.core.parameters import LARGEST, show
@@ -28,6 +28,7 @@ class Observation:
     first: int  # the first event in the window
     tied: int  # the events that were recorded at the same time as the one before
     resolution: Resolution | None
+    widths: Floats | None = None  # of the span that each event was spread over, if any was
 
     @property
     def end(self) -> float:
@@ -52,6 +53,17 @@ class Observation:
     @property
     def is_spread(self) -> bool:
         return bool(self.tied and self.resolution and self.resolution.step)
+
+    @property
+    def spreading_notes(self) -> list[str]:
+        """Sentences on how the events were spread, for the notes of a fit."""
+        if not (self.is_spread and self.resolution):
+            return []
+        step = show_duration(self.resolution.step, self.is_dated)
+        return [
+            f"{self.tied:,} of {self.history.n_events:,} events tie with an earlier one, so "
+            f"all were spread at random within the resolution of {step}."
+        ]
 
     def gaps(self) -> Floats:
         """From the start to the first event, between events, and from the last to the end."""
@@ -79,13 +91,14 @@ def observe(
     grid = None if resolution is None else given_resolution(resolution, is_dated)
     if tied:
         grid = grid or find_resolution(whole.times, is_dated)
+    widths = None
     if tied and grid and grid.step:
-        history = spread(history, grid, np.random.default_rng(as_seed(rng)))
-        history = replace(history, end=max(history.end, closes))
+        generator = np.random.default_rng(as_seed(rng))
+        history, widths = spread(history, history.times, grid.widths(history.times), generator)
         if start is None and opens == whole.times[0]:
             opens = float(history.times[0])
     first = int(np.searchsorted(history.times, opens)) + 1
-    return Observation(history, opens, first, tied, grid)
+    return Observation(history, opens, first, tied, grid, widths)
 
 
 def history_of_times(data: Any) -> History:

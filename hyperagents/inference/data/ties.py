@@ -8,42 +8,82 @@ from numpy.random import Generator
 from hyperagents.core.compiling.jit import compiled
 from hyperagents.core.history import NOTES_BY_EVENT, History, events_of
 from hyperagents.core.tables import Floats, Ids, Integers
-from hyperagents.inference.data.resolution import Resolution
 
 
-def spread(history: History, resolution: Resolution, rng: Generator) -> History:
-    """Move each event to a uniform moment within its step, keeping it after what it builds on.
+def spread(
+    history: History, starts: Floats, widths: Floats, rng: Generator
+) -> tuple[History, Floats]:
+    """Move each event to a uniform moment in its span, keeping it after what it builds on.
+
+    `starts` and `widths` are by event, and `starts` need not be sorted. Returns the moved history,
+    and the widths in its order of events.
+    """
+    moved, order = spread_with_order(history, starts, widths, rng)
+    return moved, widths[order]
+
+
+def spread_with_order(
+    history: History, starts: Floats, widths: Floats, rng: Generator
+) -> tuple[History, Integers]:
+    """As `spread`, but with the former position in `history.times` of each moved event.
 
     The order of tied events is drawn too, as a file's order of rows would pass for a cause.
     """
-    widths, uniforms = resolution.widths(history.times), rng.random(history.n_events)
-    by_birth = (
+    if not history.n_events:
+        return history, np.arange(0)
+    uniforms = rng.random(history.n_events)
+    links = (
+        history.incidences_after,
         events_of(history.nodes_after)[history.node_of],
         events_of(history.hyperedges_after)[history.hyperedge_of],
     )
-    places = _places(history.event_times, widths, uniforms, history.incidences_after, *by_birth)
+    all_starts = np.append(-np.inf, starts)  # event 0 stays first
+    rooms = _rooms(all_starts, np.append(0.0, widths), *links)
+    order = np.argsort(_places(all_starts, rooms, uniforms, *links), kind="stable")
     # Waiting for another event delays a place, so the times are sorted apart from the events.
-    times = np.sort(history.times + uniforms * widths)
-    moved = _reordered(history, np.argsort(places, kind="stable"))
-    return replace(moved, event_times=np.append(history.start, times), end=float(times[-1]))
+    times = np.sort(starts + uniforms * widths)
+    moved = replace(
+        _reordered(history, order),
+        event_times=np.append(min(history.start, times[0]), times),
+        end=max(history.end, float(times[-1])),
+    )
+    return moved, order[1:] - 1
+
+
+@compiled
+def _rooms(
+    starts: Floats, widths: Floats, rows_after: Ids, node_event: Integers, hyperedge_event: Integers
+) -> Floats:
+    """The widths, cut so that no span ends after that of an event that builds on it.
+
+    Otherwise a paper dated by its year could hold back one that is dated in January.
+    """
+    rooms, ends = widths.copy(), starts + widths
+    for event in range(len(starts) - 1, 0, -1):
+        for row in range(rows_after[event - 1], rows_after[event]):
+            for earlier in (node_event[row], hyperedge_event[row]):
+                if ends[event] < ends[earlier]:
+                    ends[earlier] = ends[event]
+                    rooms[earlier] = ends[event] - starts[earlier]
+    return rooms
 
 
 @compiled
 def _places(
-    times: Floats,
+    starts: Floats,
     widths: Floats,
     uniforms: Floats,
     rows_after: Ids,
     node_event: Integers,
     hyperedge_event: Integers,
 ) -> Floats:
-    """For each event a moment in its step, after the births of its nodes and hyperedges."""
-    places = times.copy()
-    for event in range(1, len(times)):
-        earliest = times[event]
+    """For each event a moment in its span, after the births of its nodes and hyperedges."""
+    places = starts.copy()
+    for event in range(1, len(starts)):
+        earliest = starts[event]
         for row in range(rows_after[event - 1], rows_after[event]):
             earliest = max(earliest, places[node_event[row]], places[hyperedge_event[row]])
-        room = max(times[event] - earliest + widths[event - 1], 0.0)
+        room = max(starts[event] - earliest + widths[event], 0.0)
         places[event] = earliest + uniforms[event - 1] * room
     return places
 

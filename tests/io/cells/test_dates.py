@@ -10,7 +10,6 @@ from support.data_files import read_text
 
 import hyperagents as ha
 from hyperagents.core.dates import PRECISIONS, iso_dates
-from hyperagents.inference.data.resolution import Resolution
 from hyperagents.inference.data.ties import spread
 
 
@@ -90,7 +89,7 @@ def test_unix_times(unit, ticks):
 def test_names_and_precisions_follow_their_events_when_ties_are_spread(tmp_path):
     rows = [f"p{n},{n},N{n},{'2019' if n % 2 else '2019-01-01'}\n" for n in range(20)]
     history = read_text(tmp_path, "paper,user_id,user,date\n" + "".join(rows), node="user_id")
-    moved = spread(history, Resolution(1), np.random.default_rng(1))
+    moved, _ = spread(history, history.times, np.ones(20), np.random.default_rng(1))
     order = moved.node_ids.astype(int)
     assert order.tolist() != sorted(order)
     assert moved.node_names.tolist() == [f"N{n}" for n in order]
