@@ -74,6 +74,11 @@ class Arrivals(ModelPart, ABC):
         """The time after which an event no longer changes the intensity visibly."""
         return math.inf
 
+    @property
+    def typical_rate(self) -> float:
+        """The usual rate of events without excitation. It sets the pace of the page."""
+        return float(self.intensity(0.0))
+
     def counted_from(self, origin: float) -> Self:
         """The same process on a clock that shows 0 where this one shows `origin`."""
         return self
@@ -85,6 +90,10 @@ class Arrivals(ModelPart, ABC):
             raise ValueError("The intensity needs finite times.")
         rates = self.rates(moments.ravel(), events)
         return self._one_each("rates", rates, moments.size).reshape(moments.shape)[()]
+
+    def intensity_curve(self, moments: Floats, times: Floats) -> tuple[Floats, Floats]:
+        """The points of a chart: the sorted moments, with any that it would miss, and the rates."""
+        return moments, self.intensity(moments, times)
 
     def compensator(self, moments: Floats, times: Floats) -> Floats:
         """The intensity's integral from each of the sorted moments to the next."""

@@ -11,14 +11,16 @@ from numpy.random import Generator
 from hyperagents.arrivals.base import Arrivals
 from hyperagents.arrivals.baseline import Baseline, Cycle
 from hyperagents.arrivals.hawkes import Excitation
-from hyperagents.arrivals.varying_draws import Background, draw_times
-from hyperagents.core.parameters import LARGEST, parameter
+from hyperagents.arrivals.varying_draws import MOST_TRIES, Background, draw_times
+from hyperagents.arrivals.varying_mean import mean_count
+from hyperagents.core.parameters import LARGEST, SMALLEST, counted, parameter
 from hyperagents.core.tables import Floats
 
 # What follows K and beta, or cycle, period and phase, in the names of the parameters
 SCALE_SUFFIXES, CYCLE_SUFFIXES = ("", "2", "3", "4"), ("", "2", "3")
 _State: TypeAlias = tuple[Floats, float]  # the excitations, and the next background event or NaN
-_SCALES, _CYCLES = "Further time scales", "Further cycles"
+_TREND, _CYCLES, _SCALES = "Trend", "Phase and further cycles", "Further time scales"
+_MOST_DRAWN_STEPS = 2000  # of a cycle in a chart
 
 
 def _jump(which: str) -> Any:
@@ -43,6 +45,10 @@ def _phase(which: str) -> Any:
     return parameter(meaning, default=0.0, minimum=-LARGEST, group=_CYCLES)
 
 
+def _has_times(levels: tuple[float, ...], times: tuple[float, ...]) -> bool:
+    return len(times) == len(levels) or len(times) == 2 < len(levels)
+
+
 @dataclass(frozen=True)
 class VaryingHawkes(Arrivals):
     """Bursts on top of a background rate that has a trend and cycles.
@@ -55,7 +61,8 @@ class VaryingHawkes(Arrivals):
     ----------
     trend, trend_times
         Levels, and the rising times at which they hold. The trend is linear between these, and
-        constant before the first and after the last.
+        constant before the first and after the last. For evenly spaced levels, the first and the
+        last time are enough.
     cycle, period, phase
         Levels that follow each other in equal steps, the time after which they repeat, and a time
         at which the first begins. `cycle2` and `cycle3` multiply it, with their own periods.
@@ -77,10 +84,14 @@ class VaryingHawkes(Arrivals):
     K: float = parameter("the jump in the rate at each event", default=0.0)
     beta: float = parameter("the rate at which a jump fades", default=1.0, positive=True)
     trend: tuple[float, ...] = parameter(
-        "the background's relative levels", default=(), is_list=True
+        "the background's relative levels over time", default=(), is_list=True, group=_TREND
     )
     trend_times: tuple[float, ...] = parameter(
-        "the times of the trend's levels", default=(), is_list=True, minimum=-LARGEST
+        "the times of the trend's levels, or only the first and the last",
+        default=(),
+        is_list=True,
+        minimum=-LARGEST,
+        group=_TREND,
     )
     cycle: tuple[float, ...] = _levels("a cycle")
     period: float | None = _period("the cycle")
@@ -100,15 +111,16 @@ class VaryingHawkes(Arrivals):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if len(self.trend) != len(self.trend_times):
+        if not _has_times(self.trend, self.trend_times):
             raise ValueError(
-                f"trend has {len(self.trend)} levels and trend_times {len(self.trend_times)} "
-                "times. Give a time for each level."
+                f"trend has {counted(len(self.trend), 'level')} and trend_times "
+                f"{counted(len(self.trend_times), 'time')}. Give a time for each level, or for "
+                "evenly spaced levels the first and the last time."
             )
-        if (np.diff(self.trend_times) <= 0).any():
+        if (np.diff(self._knots) < SMALLEST).any():
             raise ValueError("Each of trend_times must be later than the one before.")
         for name in ("trend", *(f"cycle{suffix}" for suffix in CYCLE_SUFFIXES)):
-            if getattr(self, name) and not any(getattr(self, name)):
+            if max(getattr(self, name), default=1) < SMALLEST:
                 raise ValueError(f"{name} needs a level above 0.")
         for suffix in CYCLE_SUFFIXES:
             if getattr(self, f"cycle{suffix}") and getattr(self, f"period{suffix}") is None:
@@ -117,6 +129,29 @@ class VaryingHawkes(Arrivals):
     @classmethod
     def example_values(cls) -> dict[str, Any]:
         return {"mu": 0.5, "K": 0.5, "beta": 1, "cycle": (5, 5, 5, 5, 5, 1, 1), "period": 70}
+
+    def with_value(self, name: str, value: Any) -> Self:
+        """The trend's other list is made to suit, and a cycle without a period gets steps of 1."""
+        values = {key: getattr(self, key) for key in self.parameters()}
+        values[name] = self.parameters()[name].check(name, value)
+        levels, times = values["trend"], values["trend_times"]
+        if name == "trend" and not _has_times(levels, times):
+            first = times[0] if times else 0.0
+            # Without a span to keep, the trend lasts for about a hundred background events.
+            last = times[-1] if len(times) > 1 else first + float(f"{100 / self.mu:.1g}")
+            values["trend_times"] = (first, last)[: len(levels)]
+        elif not _has_times(levels, times):
+            values["trend"] = (*levels, *(levels[-1:] or (1.0,)) * len(times))[: len(times)]
+        for suffix in CYCLE_SUFFIXES:
+            if values[f"cycle{suffix}"] and values[f"period{suffix}"] is None:
+                values[f"period{suffix}"] = len(values[f"cycle{suffix}"])
+        return replace(self, **values)
+
+    @property
+    def _knots(self) -> Floats:
+        if len(self.trend_times) == len(self.trend):
+            return np.array(self.trend_times)
+        return np.linspace(self.trend_times[0], self.trend_times[-1], len(self.trend))
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -127,7 +162,7 @@ class VaryingHawkes(Arrivals):
         )
         if not self.trend:
             return Baseline.flat(cycles).normalised()
-        return Baseline(np.array(self.trend_times), np.array(self.trend), cycles).normalised()
+        return Baseline(self._knots, np.array(self.trend), cycles).normalised()
 
     @cached_property
     def excitations(self) -> list[Excitation]:
@@ -142,6 +177,10 @@ class VaryingHawkes(Arrivals):
     @property
     def memory(self) -> float:
         return max((one.memory for one in self.excitations), default=0.0)
+
+    @property
+    def typical_rate(self) -> float:
+        return self.mu
 
     @property
     def description(self) -> str:
@@ -166,11 +205,31 @@ class VaryingHawkes(Arrivals):
         left, waiting = state[0].copy(), state[1]
         jumps, betas = np.array(self.excitations, float).reshape(-1, 2).T.copy()
         background = Background.of(self.mu, self.baseline)
-        return left, float(draw_times(out, time, waiting, left, jumps, betas, background, rng))
+        waiting, is_complete = draw_times(out, time, waiting, left, jumps, betas, background, rng)
+        if not is_complete:
+            raise ValueError(
+                f"The background gave no event in {MOST_TRIES:,} tries. Its cycles multiply each "
+                "other, so they must at times be well above 0 together."
+            )
+        return left, float(waiting)
+
+    def mean_count(self, start: float, end: float, state: _State) -> float:
+        return mean_count(self.mu, self.baseline, self.excitations, state[0], start, end)
 
     def rates(self, at: Floats, times: Floats) -> Floats:
         excited = (one.rates(at, times) for one in self.excitations)
         return sum(excited, self.mu * self.baseline.at(at))
+
+    def intensity_curve(self, moments: Floats, times: Floats) -> tuple[Floats, Floats]:
+        """Steps are drawn sharp. A cycle with too many to draw is taken at its mean."""
+        start, end = moments[0], moments[-1]
+        shortest = (end - start) / _MOST_DRAWN_STEPS
+        cycles = tuple(cycle for cycle in self.baseline.cycles if cycle.step >= shortest)
+        drawn = self.baseline._replace(cycles=cycles)
+        edges = drawn.edges(start, end)
+        nudge = max(1e-6 * (end - start), 4 * math.ulp(max(abs(start), abs(end))))
+        at = np.union1d(moments, np.clip([edges - nudge, edges + nudge], start, end))
+        return at, sum((one.rates(at, times) for one in self.excitations), self.mu * drawn.at(at))
 
     def rate_integrals(self, moments: Floats, times: Floats) -> Floats:
         excited = (one.rate_integrals(moments, times) for one in self.excitations)

@@ -42,9 +42,7 @@ class Parameter:
     @property
     def valid_values(self) -> str:
         if self.is_list:
-            return (
-                f"a list, with each entry {dataclasses.replace(self, is_list=False).valid_values}"
-            )
+            return f"a list such as [1, 2], with each entry {self._entry.valid_values}"
         if self.choices:
             return f"one of {', '.join(self.choices)}"
         if self.flag:
@@ -57,7 +55,7 @@ class Parameter:
         return number if self.minimum <= -LARGEST else f"{number}, {_plain(self.minimum)} or more"
 
     def check(self, key: str, value: Any) -> Any:
-        """Return the value as a plain str, int or float, or raise a ValueError naming `key`."""
+        """Return a plain str, int, float or tuple, or raise a ValueError naming `key`."""
         if value is None and self.default is None:
             return None
         if self.is_list:
@@ -92,8 +90,12 @@ class Parameter:
             )
         if len(values) > LONGEST_LIST:
             raise ValueError(f"{key} has {len(values):,} entries, and may have {LONGEST_LIST:,}.")
-        entry = dataclasses.replace(self, is_list=False)
+        entry = self._entry
         return tuple(entry.check(f"{key}[{place}]", one) for place, one in enumerate(values))
+
+    @property
+    def _entry(self) -> "Parameter":
+        return dataclasses.replace(self, is_list=False, default=REQUIRED)
 
 
 def parameter(meaning: str, **limits: Any) -> Any:
@@ -136,12 +138,20 @@ class Settings:
                 )
         return cls(**table)
 
+    def with_value(self, name: str, value: Any) -> Self:
+        """A copy with one parameter changed, as the page makes it.
+
+        Where parameters must agree, a subclass changes the others to suit.
+        """
+        return dataclasses.replace(self, **{name: value})
+
     def to_table(self) -> dict[str, Any]:
         """The settings as a table of a scenario file."""
         table = {"kind": self.kind} if hasattr(self, "kind") else {}
         for name, definition in self.parameters().items():
             value = getattr(self, name)
-            if value not in (None, ()) and not (definition.group and value == definition.default):
+            is_optional = definition.group or value == ()
+            if value is not None and not (is_optional and value == definition.default):
                 table[name] = list(value) if definition.is_list else value
         return table
 
@@ -200,6 +210,15 @@ def show(value: Any) -> str:
     shortener = reprlib.Repr()
     shortener.maxstring = shortener.maxother = 80
     return shortener.repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def spell_list(values: Iterable[Any]) -> str:
+    """A list as a scenario file would have it, with every digit.
+
+    >>> spell_list((5.0, 0.25))
+    '[5, 0.25]'
+    """
+    return f"[{', '.join(repr(number).removesuffix('.0') for number in values)}]"
 
 
 def counted(count: int, noun: str) -> str:

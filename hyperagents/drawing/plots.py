@@ -31,7 +31,7 @@ _CURVE_POINTS = 2000
 
 
 class HasIntensity(Protocol):
-    def intensity(self, at: Floats, times: Floats) -> Floats: ...
+    def intensity_curve(self, moments: Floats, times: Floats) -> tuple[Floats, Floats]: ...
 
 
 def plot_degrees(
@@ -117,7 +117,7 @@ def plot_arrivals(
         ax.vlines(times, 0, 0.04, transform=strip, color="k", linewidth=0.5, label="events")
         moments = np.union1d(moments, [times, np.nextafter(times, math.inf)])
     if arrivals is not None:
-        ax.plot(moments, arrivals.intensity(moments, times), color=BLUE, lw=1, label="intensity")
+        ax.plot(*arrivals.intensity_curve(moments, times), color=BLUE, lw=1, label="intensity")
     top = ax.get_ylim()[1]
     ax.set(xlabel="time", ylabel="events a unit of time", xlim=edges[[0, -1]])
     ax.set_ylim(-0.06 * top, 1.12 * top)

@@ -74,6 +74,15 @@ def test_extreme_hawkes_times_agree(at_both_speeds, values):
     assert plain.tolist() == compiled.tolist()
 
 
+@pytest.mark.parametrize("mu", [1e-100, 0.05, 3, 1e100])
+def test_varying_hawkes_times_agree(at_both_speeds, mu):
+    trend = {"trend": [0, 0, 3, 1], "trend_times": [-5, 1, 40, 90]}
+    cycles = {"cycle": [3, 0, 1], "period": 7, "cycle2": [1, 2], "period2": 0.1, "phase2": 1e3}
+    arrivals = ha.VaryingHawkes(mu, 0.5, 2, K3=0.02, beta3=0.1, **trend, **cycles)
+    plain, compiled = at_both_speeds(lambda: arrivals.simulate(events=600, rng=1))
+    assert plain.tolist() == compiled.tolist()
+
+
 def test_measures_and_small_layouts_agree(at_both_speeds):
     history = steered("C_PR").at(event=120)
     taken = (measures.overlap, measures.components, measures.correlation)
