@@ -27,6 +27,7 @@ from hyperagents.scenario.spec.scenario import Scenario
 
 _MOST_MEASURES, _SAMPLED_SERIES, _MOST_NAMED_TICKS = 16, 5, 16
 _MOST_CHECKPOINT_ROWS = 1_000_000
+_AXIS_LETTERS = 24  # that fit along a panel
 _DETAILS = ("_xmin", "_stderr", ".converged")
 _TOTALS = (
     "replicate",
@@ -72,7 +73,8 @@ def in_words(column: str) -> str:
 
 def draw_trends(summary: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
     # Curves tell more than names side by side, so they come first.
-    for key in sorted(_varied(scenario), key=lambda key: isinstance(scenario.sweep[key][0], str)):
+    swept = scenario.points[0].swept
+    for key in sorted(_varied(scenario), key=lambda key: isinstance(swept[key], str)):
         figure, note = _draw(summary, scenario, key)
         caption = f"Measures at the end of the run, against {key}.{note}"
         yield Drawing(f"against_{key}", f"Against {key}", caption, figure)
@@ -149,14 +151,25 @@ def _draw_panel(
         _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[number])
     if is_named:
         ticks = spread(range(len(values)), _MOST_NAMED_TICKS)
-        labels = [literal(spell(x, values[tick]), 24) for tick in ticks]
-        ax.set_xticks(ticks, labels, rotation=90 if len("".join(labels)) > 24 else 0)
+        _name_ticks(ax, ticks, [spell(x, values[tick]) for tick in ticks])
         ax.set_xlim(-0.5, len(values) - 0.5)
     elif _spans_decades(table[x]):
         ax.set_xscale("log")
     if _spans_decades(table.groupby([x, *apart], sort=False)[measure].median()):
         ax.set_yscale("log")
     return list(ax.lines)
+
+
+def _name_ticks(ax: Axes, ticks: list[int], names: list[str]) -> None:
+    """Names stand upright unless they fit side by side, if need be wrapped at their spaces."""
+    labels = [literal(name, _AXIS_LETTERS) for name in names]
+    wrapped = [literal(name, max(_AXIS_LETTERS // len(names), 2)) for name in names]
+    if len("".join(labels)) <= _AXIS_LETTERS:
+        ax.set_xticks(ticks, labels)
+    elif [text.split() for text in wrapped] == [name.split() for name in names]:
+        ax.set_xticks(ticks, wrapped)
+    else:
+        ax.set_xticks(ticks, labels, rotation=90)
 
 
 def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: Any) -> None:

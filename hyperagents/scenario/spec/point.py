@@ -19,6 +19,8 @@ class Point:
 
     Attributes
     ----------
+    swept
+        Its swept values by key. A list is given as text, such as "[3, 1]".
     key
         A digest of the settings that decide a run's result. It is the same in every sweep.
     """

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hyperagents.core.model_part import ModelPart
-from hyperagents.core.parameters import Parameter, check_keys, show
+from hyperagents.core.parameters import Parameter, check_keys, show, spell_list
 from hyperagents.core.streams import SEED, replicate_seed
 from hyperagents.rules import RULES
 from hyperagents.scenario.execution.measuring import can_fit
@@ -25,6 +25,7 @@ from hyperagents.scenario.spec.shipped import find_scenario
 from hyperagents.scenario.spec.user_code import CODE_KEYS, Code
 
 MOST_MEASUREMENTS = 10**8  # runs times checkpoints
+MOST_LISTED_NUMBERS = 10**7  # points times the entries of their lists
 REPLICATES = Parameter("the runs at each point", default=1, minimum=1, whole=True)
 SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
 
@@ -85,6 +86,7 @@ class Scenario:
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
         self.plan = Plan.from_tables(self._table("measure"), self._table("save"), self.code)
         self._check_measurements()
+        self._check_lists()
         if check_points:
             check_points(self.n_runs // self.replicates)
         self.points = self._make_points()
@@ -134,11 +136,8 @@ class Scenario:
         for key, entry in entries.items():
             whole = getattr(valid[key], "whole", False)
             self.sweep[key] = sweep.list_values(f"sweep.{key}", entry, whole=whole)
-            for value in self.sweep[key]:
-                if not isinstance(value, str | int | float) or value != value:
-                    raise ValueError(
-                        f"sweep.{key} holds {show(value)}, which is no number, text or boolean."
-                    )
+            is_list = getattr(valid[key], "is_list", False)
+            sweep.check_values(f"sweep.{key}", self.sweep[key], are_lists=is_list)
 
     def _keys_of(self, section: Section, entries: dict[str, Any]) -> Keys:
         """The keys that a section takes under any of its kinds in this scenario."""
@@ -156,6 +155,19 @@ class Scenario:
             raise ValueError(
                 f"{self.n_runs:,} runs with {checkpoints:,} checkpoints each are over the limit of "
                 f"{MOST_MEASUREMENTS:,} checkpoints in all."
+            )
+
+    def _check_lists(self) -> None:
+        """Each point checks and keeps its own copy of a list."""
+        fixed = ([value] for table in self._tables.values() for value in table.values())
+        entries = sum(
+            max(len(value) if isinstance(value, list) else 0 for value in values)
+            for values in (*fixed, *self.sweep.values())
+        )
+        if (points := self.n_runs // self.replicates) * entries > MOST_LISTED_NUMBERS:
+            raise ValueError(
+                f"{points:,} points with lists of {entries:,} entries each are over the limit of "
+                f"{MOST_LISTED_NUMBERS:,} entries in all."
             )
 
     def _make_points(self) -> list[Point]:
@@ -188,6 +200,8 @@ class Scenario:
             table = {key: value for key, value in table.items() if key in applying}
         settings, full = section.build(table)
         spelt = {f"{name}.{key}": full.get(key, value) for key, value in own.items()}
+        # As text a list fills one cell of a table, and rows can be grouped by it.
+        spelt |= {key: spell_list(value) for key, value in spelt.items() if isinstance(value, list)}
         return _Built(settings, spelt, json.dumps(full, sort_keys=True))
 
     def _plain(self, key: str, value: Any, depth: int = 0) -> Any:

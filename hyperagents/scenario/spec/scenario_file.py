@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,8 @@ def read_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         if text.startswith("[") and text.endswith("]"):
+            with suppress(tomllib.TOMLDecodeError, RecursionError):  # lists in a row: [1,1],[3,1]
+                return tomllib.loads(f"value = [{text}]")["value"]
             return [read_value(part) for part in text[1:-1].split(",")]
         return text.strip()
     except RecursionError as error:

@@ -65,6 +65,17 @@ def list_values(key: str, entry: Any, *, whole: bool = False) -> list[Any]:
     return values
 
 
+def check_values(key: str, values: list[Any], *, are_lists: bool) -> None:
+    for value in values:
+        if are_lists and not isinstance(value, list):
+            raise ValueError(
+                f"{key} holds {show(value)}, and each of its values must be a list. Write a list "
+                "of lists, such as [[1, 1], [3, 1]]."
+            )
+        if not are_lists and (not isinstance(value, str | int | float) or value != value):
+            raise ValueError(f"{key} holds {show(value)}, which is no number, text or boolean.")
+
+
 def _read_range(key: str, entry: Mapping[str, Any]) -> tuple[float, float, int, str]:
     check_keys(entry, ("from", "to", "count", "step", "scale"), f"the range of {key}")
     if not {"from", "to"} <= set(entry) or ("count" in entry) == ("step" in entry):

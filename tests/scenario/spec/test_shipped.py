@@ -46,6 +46,15 @@ def test_burstiness():
     assert summary.groupby("replicate")["max_degree"].nunique().max() == 1
 
 
+def test_working_week():
+    summary = run("working_week", 2).summary
+    burstiness = summary.pivot_table("burstiness", "arrivals.K", "arrivals.cycle")
+    even, week = burstiness["[1]"], burstiness["[10, 10, 10, 10, 10, 1, 1]"]
+    assert abs(even[0]) < 0.03
+    assert min(even[12], week[0]) > 0.15
+    assert week[12] > max(even[12], week[0])
+
+
 def test_ageing():
     summary = run("ageing", 4).summary
     largest = summary.pivot_table("max_degree", "rule.beta_edges", "arrivals.K")
