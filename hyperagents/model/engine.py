@@ -49,6 +49,10 @@ _SECONDS_AN_EVENT, _SECONDS_A_ROW = 2e-5, 5e-6
 _SECONDS_A_STRETCH = 0.02
 
 
+class NoFurtherEventError(ValueError):
+    """An event was asked for, and the arrivals have ended."""
+
+
 class _Tables(NamedTuple):
     """All the arrays that grow with the hypergraph."""
 
@@ -123,7 +127,9 @@ class Engine:
 
     def check_next_event(self) -> None:
         if self.next_time() == math.inf:
-            raise ValueError(f"The arrivals have no further event after event {self.events:,}.")
+            raise NoFurtherEventError(
+                f"The arrivals have no further event after event {self.events:,}."
+            )
 
     def last_event_by(self, time: float) -> int:
         """The last event due by `time`, as far as times are drawn. It looks at least one ahead."""

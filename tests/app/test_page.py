@@ -126,6 +126,36 @@ def test_settings_live_in_the_address(open_tab, address):
     expect(twin.get_by_label("Right K", exact=True)).to_have_value("1.5")
 
 
+def enter(tab, label, text):
+    tab.get_by_label(label, exact=True).fill(text)
+    tab.keyboard.press("Enter")
+
+
+def test_a_cycle_and_a_trend_are_typed_in_one_field_at_a_time(open_tab, address):
+    tab = open_tab(address + "?event=60")
+    tab.get_by_label("Arrivals").select_option("varying_hawkes")
+    expect(tab.get_by_label("cycle", exact=True)).to_have_value("5, 5, 5, 5, 5, 1, 1")
+    expect(tab.get_by_label("trend", exact=True)).to_be_hidden()
+    enter(tab, "cycle", "3 0.5,0")
+    expect(tab.get_by_label("cycle", exact=True)).to_have_value("3, 0.5, 0")
+    tab.get_by_text("Trend and more").click()
+    enter(tab, "trend", "1, 4, 2")
+    expect(tab.get_by_label("trend_times")).to_have_value("0, 200")
+    enter(tab, "cycle2", "1, 2")
+    expect(tab.get_by_label("period2", exact=True)).to_have_value("2")
+    expect(tab.locator(".ha-message")).to_have_count(0)
+    expect_event(tab, 60)
+    enter(tab, "trend", "1, <b>x")
+    expect(tab.locator(".ha-message")).to_contain_text("trend[1] = '<b>x'")
+    expect(tab.get_by_label("trend", exact=True)).to_have_value("1, 4, 2")
+
+    levels = ", ".join(str(1 + 1 / n) for n in range(2, 302))
+    enter(tab, "trend", levels)
+    expect(tab).to_have_url(re.compile(r"arrivals\.cycle=3,0\.5,0&"))
+    expect(tab).to_have_url(re.compile(r"arrivals\.trend=1\.5,.{5000}"))
+    expect(open_tab(tab.url).get_by_label("trend", exact=True)).to_have_value(levels)
+
+
 def test_a_bad_address_is_text_and_the_page_works(open_tab, address):
     tab = open_tab(address + "?rule=<img src=x>$a$ {{ 1 }}")
     expect(tab.locator(".ha-message")).to_contain_text("<img src=x>$a$ {{ 1 }}")

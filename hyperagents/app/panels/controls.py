@@ -77,6 +77,15 @@ class _Number(_Field):
         """).tag(sync=True)
 
 
+class _Numbers(_Field):
+    template: Any = traitlets.Unicode("""
+        <input class="ha-number ha-list" :value="value" :aria-label="label" spellcheck="false"
+               placeholder="such as 1, 3, 2"
+               @change="enter($event.target.value); $event.target.value = value;
+                        $event.target.blur()">
+        """).tag(sync=True)
+
+
 def select(
     label: str, value: str, options: Mapping[str, str], on_value: Callable[[str], object]
 ) -> Any:
@@ -87,6 +96,10 @@ def select(
 
 def number_box(label: str, text: str, on_text: Callable[[str], object]) -> Any:
     return _Number.element(label=label, value=text, entered=on_text)
+
+
+def list_box(label: str, text: str, on_text: Callable[[str], object]) -> Any:
+    return _Numbers.element(label=label, value=text, entered=on_text)
 
 
 class _Slider(_Field):

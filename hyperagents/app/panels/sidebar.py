@@ -10,13 +10,14 @@ from hyperagents.app import words
 from hyperagents.app.panels.controls import (
     Button,
     field,
+    list_box,
     number_box,
     select,
     slider,
     tag,
     use_watched,
 )
-from hyperagents.app.state.setup import Lesson, Recording, Side, parsed, spelt
+from hyperagents.app.state.setup import Lesson, Recording, Side, parsed, parsed_list, spelt
 from hyperagents.app.state.stage import Stage
 from hyperagents.app.widgets.colours import SIDE_COLOURS
 from hyperagents.core.parameters import Parameter
@@ -32,6 +33,7 @@ _HINT = (
     "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
     "drag a node to pin it, and scroll to zoom."
 )
+_TOO_LONG = "These settings are too long for the address. To keep them, download the scenario."
 
 
 @solara.component
@@ -55,6 +57,7 @@ def Sidebar(stage: Stage) -> Any:
         _lesson(setup.lesson) if setup.lesson else None,
         *sides,
         tag("div", seed, other, class_="ha-group"),
+        None if setup.fits_in_address else tag("p", _TOO_LONG, class_="ha-warning"),
         None if setup.lesson else tag("p", _HINT, class_="ha-hint"),
         class_="ha-side",
     )
@@ -81,10 +84,11 @@ def _side(stage: Stage, number: int) -> Any:
     if isinstance(side, Recording):
         return None
     lesson = stage.lessons.get(stage.setup.lesson.name) if stage.setup.lesson else None
-    in_lesson = {key for s in (lesson.models if lesson else ()) for key in s.rule.to_table()}
+    taught = lesson.models if lesson else []
 
     def controls(section: str) -> list[Any]:
         settings, kinds = getattr(side, section), stage.setup.kinds(section)
+        in_lesson = {key for model in taught for key in model.to_table()[section]}
 
         def put(changed: Any) -> None:
             changed = replace(side, **{section: changed})
@@ -99,26 +103,22 @@ def _side(stage: Stage, number: int) -> Any:
             )
 
         def setter(name: str) -> Callable[[Any], None]:
-            return stage.action(lambda value: put(replace(settings, **{name: value})))
+            return stage.action(lambda value: put(settings.with_value(name, value)))
 
         label, names = section.capitalize(), {k: part.name_of(k) for k, part in kinds.items()}
         rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
-        groups: dict[str, list[Any]] = {}
+        groups: dict[str, dict[str, Any]] = {}
         for name, definition in settings.parameters().items():
             if name != "kind":
                 value = getattr(settings, name)
                 control = _parameter(place, name, definition, value, setter(name))
                 # An option stays folded away, unless a lesson is about it.
-                is_folded = definition.group and name not in in_lesson
-                (groups.setdefault(definition.group, []) if is_folded else rows).append(control)
+                if definition.group and name not in in_lesson:
+                    groups.setdefault(definition.group, {})[name] = control
+                else:
+                    rows.append(control)
         if groups:
-            chosen = len(settings.to_table()) - 1
-            sections = (
-                tag("div", tag("h3", title), *group, class_="ha-group")
-                for title, group in groups.items()
-            )
-            summary = tag("summary", "Beyond the paper" + f" ({chosen} set)" * bool(chosen))
-            rows.append(tag("details", summary, *sections, class_="ha-fold"))
+            rows.append(_fold(section, groups, settings.to_table()))
         # A lesson's own text explains its rule.
         description = "" if section == "rule" and stage.setup.lesson else settings.description
         if settings.warning:
@@ -136,11 +136,27 @@ def _side(stage: Stage, number: int) -> Any:
     )
 
 
+def _fold(section: str, groups: dict[str, dict[str, Any]], table: dict[str, Any]) -> Any:
+    """The options' controls, by group and name. Those that are set stand in the table."""
+    first, *others = groups
+    label = "Beyond the paper" if section == "rule" else first + " and more" * bool(others)
+    chosen = sum(name in table for group in groups.values() for name in group)
+    contents = (
+        tag("div", tag("h3", title), *group.values(), class_="ha-group")
+        for title, group in groups.items()
+    )
+    summary = tag("summary", label + f" ({chosen} set)" * bool(chosen))
+    return tag("details", summary, *contents, class_="ha-fold")
+
+
 def _parameter(
     place: str, name: str, definition: Parameter, value: Any, put: Callable[[Any], None]
 ) -> Any:
     hint = f"{name} is {definition.meaning}."
-    if definition.flag or definition.choices:
+    if definition.is_list:
+        shown = ", ".join(map(spelt, value or ()))
+        controls = [list_box(place + name, shown, lambda text: put(parsed_list(text)))]
+    elif definition.flag or definition.choices:
         choices = {choice: choice for choice in definition.choices} or {
             "True": "on",
             "False": "off",

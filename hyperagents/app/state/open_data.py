@@ -80,7 +80,10 @@ def beside_its_fit(history: History, name: str, notes: list[str] | None = None) 
         if not rules:
             raise ValueError("No rule takes this data. hyperagents fit says why.")
         result = fit(history, rules[0])
-        history, fitted = result.history, (Side(result.rule, result.arrivals),)  # type: ignore[arg-type]
+        history = result.history
+        # The fit is on the data's own clock, and the page's starts with the data.
+        arrivals = result.arrivals.counted_from(history.start)  # type: ignore[union-attr]
+        fitted = (Side(result.rule, arrivals),)  # type: ignore[arg-type]
         text.append(
             "On the right grows the model that fits them best. hyperagents fit gives intervals, "
             "checks and caveats."

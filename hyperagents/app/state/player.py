@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from hyperagents.app.state.setup import MOST_EVENTS, Setup, Side
 from hyperagents.app.widgets.narration import Beat, narrate
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget
+from hyperagents.model.engine import NoFurtherEventError
 from hyperagents.model.growth_model import GrowthModel
 
 FAST_FORWARD = 1_000_000
@@ -52,6 +54,10 @@ class Run:
     def events_by(self, time: float) -> int:
         return int(np.searchsorted(self.history.times, time, side="right"))
 
+    def is_over(self, time: float) -> bool:
+        """Whether no event follows that time."""
+        return self.events_by(time) == self.history.n_events
+
     def _grow(self, events: int, until: float | None = None) -> None:
         """A recording has no more to give."""
 
@@ -68,16 +74,20 @@ class Simulation(Run):
     def mean_rate(self) -> float:
         """An exploding process gets the rate of a nearly critical one."""
         arrivals = self._model.arrivals
-        background = float(arrivals.intensity(0.0)) or 1 / self.time_of(1) or 1.0
+        background = arrivals.typical_rate or 1 / self.time_of(1) or 1.0
         return background / (1 - min(arrivals.branching_ratio, 0.9))
 
     @property
     def is_fast(self) -> bool:
         return self._model.scheduler.is_compiled()
 
+    def is_over(self, time: float) -> bool:
+        return super().is_over(time) and self._model.engine.next_time() == math.inf
+
     def _grow(self, events: int, until: float | None = None) -> None:
         try:
-            self._model.grow(events, until=until)
+            with suppress(NoFurtherEventError):  # the other side may still go on
+                self._model.grow(events, until=until)
         finally:
             self.history = self._model.history
 
@@ -148,6 +158,7 @@ class Player:
     def step(self) -> None:
         """Go to the next event of any run."""
         self.pause()
+        self._check_more_to_come(self.runs)
         self._advance(math.inf, 1)
 
     def back(self) -> None:
@@ -201,10 +212,14 @@ class Player:
         for run in leaders:
             last_event = min(self._rushing_to, run.events_by(before) + events)
             time = run.reach(time, last_event)
+        if time == math.inf:
+            time = max(run.history.end for run in leaders)
         self._advance(max(time, before), events)
         has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in leaders)
         if has_arrived or self.clock == before:
             self.pause()
+        if not has_arrived:
+            self._check_more_to_come(leaders)
 
     def _play_on(self, seconds: float) -> None:
         """Model time passes evenly, so a burst looks like one. Only an explosion slows it."""
@@ -219,6 +234,16 @@ class Player:
         self._advance(time, most_events)
         if self._leading_event >= last_event or self.clock >= last_time:
             self.pause()
+        elif last_time == math.inf:
+            self._check_more_to_come(self.runs)
+
+    def _check_more_to_come(self, runs: list[Run]) -> None:
+        """Say so when a simulation has ended. That data ends needs no message."""
+        simulations = [run for run in runs if isinstance(run, Simulation)]
+        if simulations and all(run.is_over(self.clock) for run in runs):
+            self.pause()
+            last = max(run.history.n_events for run in simulations)
+            raise ValueError(f"The arrivals have no further event after event {last:,}.")
 
     def _advance(self, time: float, most_events: int) -> None:
         """Move the clock on to `time`, or less if any run would make more events than that."""

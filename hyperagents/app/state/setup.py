@@ -1,9 +1,10 @@
 """What a page shows, and how that is written in its address."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from hyperagents.app import words
 from hyperagents.app.widgets.charts import SCALES
@@ -20,12 +21,14 @@ from hyperagents.core.parameters import (
     choose,
     from_kind,
     parameter,
+    spell_list,
 )
 from hyperagents.core.streams import SEED
 from hyperagents.rules import RULES, RohGoh, Rule
 
 MOST_EVENTS = 2_000_000
-_MOST_QUERY = 4000
+# Characters of an address. Two fitted processes with 200 levels each fit into the second.
+_MOST_QUERY, _MOST_QUERY_WITH_LISTS = 4000, 24_000
 EVENT = Parameter(maximum=MOST_EVENTS, whole=True)
 _SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
 _SECOND = "b."
@@ -121,8 +124,7 @@ class Setup:
                 alike = [_settings(other) for other in others if other.kind == part.kind]
                 for key, value in _settings(part).items():
                     if any(other.get(key) != value for other in alike):
-                        is_word = isinstance(value, str | bool)
-                        parts.append(f"{key} {value if is_word else words.number(value)}")
+                        parts.append(f"{key} {_in_title(value)}")
             return ", ".join(list(filter(None, parts))[:4])
 
         return [title(side) if isinstance(side, Side) else side.name for side in self.sides]
@@ -131,25 +133,33 @@ class Setup:
     def models(self) -> list[Side]:
         return [side for side in self.sides if isinstance(side, Side)]
 
+    @property
+    def fits_in_address(self) -> bool:
+        return not _is_too_long(self._query(self.sides))
+
     def to_query(self) -> str:
+        """Models that are too long for it are left out, so that the page can still be reloaded."""
+        query = self._query(self.sides)
+        return self._query(()) if _is_too_long(query) else query
+
+    def _query(self, sides: tuple[Side | Recording, ...]) -> str:
         pairs: dict[str, Any] = (
             {"lesson": self.lesson.name} if self.lesson and self.lesson.name else {}
         )
-        for prefix, side in zip(("", _SECOND), self.sides, strict=False):
+        for prefix, side in zip(("", _SECOND), sides, strict=False):
             for section, part in side.parts().items() if isinstance(side, Side) else ():
                 for key, value in _settings(part).items():
                     pairs[f"{prefix}{section}.{key}".removesuffix(".kind")] = value
-        return urlencode(
-            {
-                key: spelt(v)
-                for key, v in (pairs | {"seed": self.seed} | self.view.to_table()).items()
-            }
-        )
+        pairs |= {"seed": self.seed} | self.view.to_table()
+        return urlencode({key: spelt(value) for key, value in pairs.items()}, safe=",")
 
     def with_query(self, query: str, lessons: Mapping[str, "Setup"]) -> "Setup":
         """What a URL asks for. A URL that names neither a lesson nor a rule changes this setup."""
-        if len(query) > _MOST_QUERY:
-            raise ValueError(f"The address is too long: it may have {_MOST_QUERY:,} characters.")
+        if _is_too_long(query):
+            raise ValueError(
+                f"The address is too long: it may have {_MOST_QUERY:,} characters, and "
+                f"{_MOST_QUERY_WITH_LISTS:,} with its lists of numbers."
+            )
         pairs = {key: parsed(value) for key, value in parse_qsl(query)}
         setup = Setup(own_parts=self.own_parts) if "rule" in pairs else self
         if "lesson" in pairs:
@@ -174,6 +184,18 @@ def _settings(part: ModelPart) -> dict[str, Any]:
     return {k: v for k, v in part.to_table().items() if k == "kind" or k in part.parameters()}
 
 
+def _in_title(value: Any) -> str:
+    if isinstance(value, list):
+        return words.cut(spell_list(float(f"{number:.4g}") for number in value), 24)
+    return str(value) if isinstance(value, str | bool) else words.number(value)
+
+
+def _is_too_long(query: str) -> bool:
+    if len(query) > _MOST_QUERY_WITH_LISTS:
+        return True
+    return len("&".join(p for p in query.split("&") if "," not in unquote(p))) > _MOST_QUERY
+
+
 def _take_side(setup: Setup, pairs: dict[str, Any], place: int) -> Side:
     parts = []
     for section in _SECTIONS:
@@ -184,6 +206,11 @@ def _take_side(setup: Setup, pairs: dict[str, Any], place: int) -> Side:
             if key.startswith(f"{name}.")
         }
         table["kind"] = pairs.pop(name, getattr(Side(), section).kind)
+        kinds = setup.kinds(section)
+        definitions = kinds[choose(f"{name}.kind", table["kind"], kinds)].parameters()
+        for key in table:
+            if key in definitions and definitions[key].is_list:
+                table[key] = parsed_list(spelt(table[key]))
         parts.append(setup.build(section, table, place))
     return Side(*parts)
 
@@ -191,7 +218,17 @@ def _take_side(setup: Setup, pairs: dict[str, Any], place: int) -> Side:
 def spelt(value: Any) -> str:
     if value is None:
         return ""
+    if isinstance(value, list | tuple):
+        return ",".join(map(spelt, value)) or "[]"  # an address drops a key without a value
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def parsed_list(text: str) -> list[Any]:
+    """
+    >>> parsed_list("[5, 0.5 1]"), parsed_list("")
+    ([5, 0.5, 1], [])
+    """
+    return [parsed(entry) for entry in re.findall(r"[^\s,;()\[\]]+", text)]
 
 
 def parsed(text: str) -> Any:

@@ -110,7 +110,7 @@ def _intensity(history: History, times: np.ndarray, start: float, now: float) ->
     jumps = [times, np.nextafter(times, math.inf)] if arrivals.memory else []
     at = np.union1d(np.linspace(start, now, _CURVE_POINTS), jumps)
     remembered = np.searchsorted(history.times, start - arrivals.memory)
-    return at, arrivals.intensity(at, history.times[remembered:])
+    return arrivals.intensity_curve(at, history.times[remembered:])
 
 
 def counts_chart(histories: Sequence[History]) -> dict[str, Any]:
