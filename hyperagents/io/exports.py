@@ -34,7 +34,7 @@ EXPORTS = (
     Export("OpenAlex", "authorships.author.display_name", *_ALEX),
     Export("OpenAlex", "author_ids, cited_by_count", *_ALEX, "author_ids"),
     Export("OpenAlex", "Work ID, Citation count", "Author", "|", "Year", "Work ID", "Author IDs"),
-    # Its dates mix years with days, and a fit would take the pile on 1 January for a burst.
+    # Its years are safer than its dates, which a spreadsheet may rewrite as 4/2/2011.
     Export("Zotero", "Key, Item Type", "Author", ";", "Publication Year, Date", "Key"),
     Export("IEEE Xplore", "Date Added To Xplore", "Authors", ";", "Publication Year, Year", "DOI"),
     Export("Publish or Perish", "Cites, GSRank", "Authors", ",", "Year", "DOI"),

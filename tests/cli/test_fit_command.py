@@ -86,7 +86,7 @@ def test_the_wrong_rule_is_refused_in_one_line(teams_file, tmp_path, capsys):
     [
         ("nber-papers.csv", "teams", 30_083, 30.437, (0.457, 1.525, 1.252, 0.100 / 365.25)),
         ("threads-ask-ubuntu", "teams", 192_947, 1, (0.476, 0.839, 1.255, 1.003 / 3.156e10)),
-        ("email-enron", "teams", 10_883, 1000, None),
+        ("email-enron", "teams", 10_883, 60_000, None),  # the older mail has no seconds
         ("measles-hagelloch.csv", "ba", 188, 1, None),
     ],
 )

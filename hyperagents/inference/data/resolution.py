@@ -1,4 +1,4 @@
-"""How finely the times of a history were recorded."""
+"""The step to which times were rounded, as a user gives it or as all the times show it."""
 
 import math
 from dataclasses import dataclass
@@ -37,15 +37,15 @@ def given_resolution(resolution: float | str, is_dated: bool) -> Resolution:
         raise ValueError(
             f"resolution = {show(resolution)} needs dates. These times are numbers, so give one."
         )
-    unit = choose("resolution", resolution, DAYS_IN)
+    return of_unit(choose("resolution", resolution, DAYS_IN))
+
+
+def of_unit(unit: str) -> Resolution:
     return Resolution(DAYS_IN[unit], _MONTHS_IN.get(unit, 0))
 
 
-def find_resolution(times: Floats, is_dated: bool) -> Resolution:
-    """The coarsest calendar unit or step that all the times lie on, or else their least gap."""
-    distinct = np.unique(times)
-    if len(distinct) < 2:
-        raise ValueError("All events have the same time. Give the resolution of the times.")
+def exact_resolution(distinct: Floats, is_dated: bool) -> Resolution | None:
+    """The coarsest calendar unit or step that two or more sorted times all lie on, if any."""
     if is_dated and (months := _common_months(distinct)):
         return Resolution(months * DAYS_IN["month"], months)
     gaps = np.unique(np.diff(distinct))
@@ -56,7 +56,7 @@ def find_resolution(times: Floats, is_dated: bool) -> Resolution:
         return Resolution(int(np.gcd.reduce(ticks.astype(np.int64))) / round(1 / tick))
     # Times that were rescaled or printed carry more error than their last bit.
     steps = (_common_step(gaps, max(share * gaps[0], rounding)) for share in (1e-4, 1e-7, 0))
-    return Resolution(next(filter(None, steps), float(gaps[0])))
+    return next((Resolution(step) for step in steps if step), None)
 
 
 def _common_months(distinct: Floats) -> int:
