@@ -1,60 +1,131 @@
-"""How often 95% intervals hold the truth. Run: python benchmarks/fitting_coverage.py [RUNS]
+"""How often 95% intervals and forecasts hold the truth, under the fit's defaults.
 
-Width is the intervals' median width over the range of the middle 95% of estimates: 1 is ideal.
+Run: python benchmarks/fitting_coverage.py [RUNS] [WORD ...], where the words pick cases by name.
 """
 
-import math
 import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 import hyperagents as ha
 
-HAWKES, EVENTS = ha.Hawkes(mu=1, K=0.5, beta=1), {"events": 3000}
-CASES = [
-    (ha.BAKernel(2), HAWKES, EVENTS),
-    (ha.BAKernel(0.05), HAWKES, EVENTS),
-    (ha.BAKernel(0.001), HAWKES, EVENTS),
-    (ha.BAKernel(0), HAWKES, EVENTS),
-    (ha.BipartiteBAKernel(1, 2.4), HAWKES, EVENTS),
-    (ha.BipartiteBAKernel(0.001, 0.7), HAWKES, EVENTS),
-    (ha.Teams(0.5, 1.5, 1.25, 0.5), HAWKES, EVENTS),
-    (ha.Teams(0.5, 1.5, 0.8, 0.001), HAWKES, EVENTS),
-    # The short, critical example of hawkesNet's page
-    (ha.BAKernel(2, 0.0005), ha.Hawkes(0.5, 0.5, 0.5), {"until": 50}),
-]
+HAWKES = ha.Hawkes(mu=1, K=0.5, beta=1)
+RISE = {"trend": (2, 10), "trend_times": (0, 365)}
+WEEK = {"cycle": (10, 10, 10, 10, 10, 2, 2), "period": 7}
+WAVES = {"trend": 3 + 2 * np.sin(np.arange(101) / 8), "trend_times": np.arange(101) * 3.65}
+JUMP = {"trend": (2, 10), "trend_times": (200, 200.001)}
+NEW_YEAR = pd.Timestamp("2015-01-01")
 
 
-def run(rule: ha.Rule, arrivals: ha.Hawkes, stop: dict[str, int], seed: int) -> pd.DataFrame:
-    model = ha.GrowthModel(rule, arrivals, rng=seed)
-    model.grow(**stop)
-    truth = rule.to_table() | arrivals.to_table() | {"K/beta": arrivals.branching_ratio}
-    fixed = {"delta": truth["delta"]} if "delta" in truth else {}
-    fit = ha.fit(model.history, rule.kind, end=model.clock, fixed=fixed)
-    table = fit.table().drop(index=list(fixed), columns="status")
-    table.loc["K/beta", ["estimate", "low", "high"]] = fit.branching_ratio, *fit.branching_interval
-    return table.assign(truth=table.index.map(truth), converged=fit.converged)
-
-
-def summarise(runs: pd.DataFrame) -> pd.Series:
-    truth = runs["truth"].iloc[0]
-    off = abs(runs["log_estimate"] - math.log(truth)) if truth else math.nan
-    return pd.Series(
-        {
-            "covered": ((runs["low"] <= truth) & (truth <= runs["high"])).mean(),
-            "width": (runs["high"] - runs["low"]).median()
-            / np.ptp(runs["estimate"].quantile([0.025, 0.975])),
-            "Wald's on the log scale": (off <= 1.96 * runs["log_stderr"]).mean() or math.nan,
-            "converged": runs["converged"].mean(),
-        }
+def on_grid(step: float) -> Callable:
+    return lambda history, rng: replace(
+        history,
+        event_times=np.floor(history.event_times / step) * step,
+        end=np.floor(history.times[-1] / step) * step,
     )
 
 
+def in_20_steps(history: ha.History, rng: np.random.Generator) -> ha.History:
+    return on_grid(history.end / 19.999)(history, rng)
+
+
+def days_of(history: ha.History) -> pd.DatetimeIndex:
+    return NEW_YEAR + pd.to_timedelta(np.floor(history.times), "D")
+
+
+def months_and_one_day(history: ha.History, rng: np.random.Generator) -> np.ndarray:
+    days = days_of(history).to_numpy()
+    dates, one = days.astype("datetime64[M]").astype(days.dtype), rng.integers(len(days))
+    dates[one] = days[one]
+    return dates
+
+
+def local_midnights(history: ha.History, rng: np.random.Generator) -> pd.DatetimeIndex:
+    return days_of(history).tz_localize("Europe/Berlin").tz_convert("UTC")
+
+
+def some_years(history: ha.History, rng: np.random.Generator) -> np.ndarray:
+    days = days_of(history).to_numpy()
+    return np.where(rng.random(len(days)) < 0.15, days.astype("datetime64[Y]"), days)
+
+
+@dataclass(frozen=True)
+class Case:
+    arrivals: ha.Arrivals
+    until: float
+    rule: ha.Rule | None = None
+    recorded: Callable | None = None  # turns the exact history into the data
+    fitted_as: str = "auto"
+    forecasts: bool = False
+
+
+CASES = {
+    "no bursts: Poisson": Case(ha.Poisson(5), 365, forecasts=True),
+    "no bursts: Poisson, as hawkes": Case(ha.Poisson(5), 365, fitted_as="hawkes"),
+    "no bursts: a rise from 2 to 10": Case(ha.VaryingHawkes(6, **RISE), 365, forecasts=True),
+    "no bursts: weekdays": Case(ha.VaryingHawkes(54 / 7, **WEEK), 365, forecasts=True),
+    "no bursts: waves": Case(ha.VaryingHawkes(6, **WAVES), 365),
+    "no bursts: a jump from 2 to 10": Case(ha.VaryingHawkes(6, **JUMP), 365),
+    "no bursts: months, one with its day": Case(ha.Poisson(1), 3652, None, months_and_one_day),
+    "no bursts: local midnights": Case(ha.Poisson(3), 1096, None, local_midnights),
+    "no bursts: days, 15% only years": Case(ha.Poisson(2), 1826, None, some_years),
+    "bursts on a rise": Case(ha.VaryingHawkes(6, 4, 10, **RISE), 365, forecasts=True),
+    "bursts on weekdays": Case(ha.VaryingHawkes(54 / 7, 4, 10, **WEEK), 365, forecasts=True),
+    "bursts on two time scales": Case(ha.VaryingHawkes(0.5, 5, 20, K2=0.3, beta2=1), 3000),
+    "plain": Case(HAWKES, 300, forecasts=True),
+    "plain: ba, beta_edges 2": Case(HAWKES, 1500, ha.BAKernel(2)),
+    "plain: ba, beta_edges 0": Case(HAWKES, 1500, ha.BAKernel(0)),
+    "plain: ba_bip": Case(HAWKES, 1500, ha.BipartiteBAKernel(1, 2.4)),
+    "plain: teams": Case(HAWKES, 1500, ha.Teams(0.5, 1.5, 1.25, 0.5)),
+    "critical, as in hawkesNet": Case(ha.Hawkes(0.5, 0.5, 0.5), 50, forecasts=True),
+    "critical, as hawkes": Case(ha.Hawkes(0.5, 0.5, 0.5), 50, fitted_as="hawkes", forecasts=True),
+    "rounded to 0.9/beta": Case(HAWKES, 2500, None, on_grid(0.9)),
+    "rounded to 10/beta": Case(HAWKES, 2500, None, on_grid(10)),
+    "rounded: teams on 20 times": Case(
+        ha.Poisson(2), 1000, ha.Teams(0.5, 1.5, 1, 0.01), in_20_steps, "poisson"
+    ),
+}
+AHEAD = 0.25  # of the window, for forecasts
+
+
+def run(case: Case, seed: int) -> dict[str, float]:
+    """Whether each interval holds the truth, and the estimate of the branching ratio."""
+    model = ha.GrowthModel(case.rule or "M_RR", case.arrivals, rng=seed)
+    model.grow(until=case.until)
+    exact = model.history
+    data = case.recorded(exact, np.random.default_rng(seed)) if case.recorded else exact
+    fit = ha.fit(data, case.rule and case.rule.kind, case.fitted_as)
+    truth = case.rule.to_table() if case.rule else {}
+    if case.arrivals.branching_ratio:
+        truth |= case.arrivals.to_table()
+    ends = {name: fit.intervals[name] for name in truth if name in fit.intervals}
+    if fit.branching_interval:
+        truth["ratio"], ends["ratio"] = case.arrivals.branching_ratio, fit.branching_interval
+    if case.forecasts:
+        low, _, high = fit.forecast_count((1 + AHEAD) * case.until, rng=seed)
+        model.grow(until=(1 + AHEAD) * case.until)
+        truth["forecast"], ends["forecast"] = model.history.n_events - exact.n_events, (low, high)
+    held = {name: 100.0 * (low <= truth[name] <= high) for name, (low, high) in ends.items()}
+    low, high = fit.branching_interval or (0, 0)
+    return held | {"estimate": fit.branching_ratio, "low": low, "high": high}
+
+
+def main(count: int, words: list[str]) -> None:
+    print(f"The share of {count} runs in which each interval holds the truth, in %\n")
+    for number, (name, case) in enumerate(CASES.items()):
+        if not words or any(word in name for word in words):
+            started = time.process_time()
+            runs = pd.DataFrame(run(case, number * 10_000 + seed) for seed in range(count))
+            medians = [runs.pop(column).median() for column in ("estimate", "low", "high")]
+            shares = ", ".join(f"{column} {share:.1f}" for column, share in runs.mean().items())
+            print(f"{name}: {shares}")
+            ratios = "  median ratio {:.2f} ({:.2f} to {:.2f})".format(*medians)
+            print(f"{ratios}; {(time.process_time() - started) / count:.2f} s a run", flush=True)
+
+
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 200
-    for number, (rule, arrivals, stop) in enumerate(CASES):
-        seeds = range(number * count, (number + 1) * count)
-        runs = pd.concat(run(rule, arrivals, stop, seed) for seed in seeds)
-        print(f"\n{rule}, {arrivals}, {stop}, {count} runs")
-        print(runs.groupby(level=0, sort=False).apply(summarise).round(3).to_string(na_rep="–"))
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200, sys.argv[2:])

@@ -10,7 +10,6 @@ from hyperagents.cli._reading import add_read_options, read_from
 if TYPE_CHECKING:
     from hyperagents.core.history import History
 
-_FORECAST_FILE = "forecast.hif.json"
 _LONGEST_STEM = 60  # letters of up to 4 bytes, in a name of up to 255
 
 
@@ -20,9 +19,17 @@ def add_to(commands: Any) -> None:
     add = parser.add_argument
     own = "none, or your own as module:Class"
     add("--rule", metavar="NAME", help=f"ba, teams, ba_bip, {own} (default: the first that can)")
-    add("--arrivals", default="hawkes", metavar="NAME", help=f"hawkes (default), poisson, {own}")
+    add(
+        "--arrivals", default="auto", metavar="NAME", help=f"auto (default), hawkes, poisson, {own}"
+    )
+    add(
+        "--period",
+        type=_number_or_text,
+        action="append",
+        help="a cycle for auto to try, such as week",
+    )
     add("--start", metavar="TIME", help="a number, or for dated data a date such as 2001-05")
-    add("--end", metavar="TIME", help="default: the last event")
+    add("--end", metavar="TIME", help="default: where the data ends")
     for flag, purpose in (("--fix", "hold a parameter"), ("--initial", "search from here too")):
         add(flag, type=_setting, action="append", default=[], metavar="NAME=VALUE", help=purpose)
     add("--free", action="append", default=[], metavar="NAME", help="fit delta too")
@@ -31,6 +38,7 @@ def add_to(commands: Any) -> None:
     add("--seed", type=int, default=0, help="of spreading, checks and forecast (default: 0)")
     add("--replicates", type=int, metavar="N", help="histories to simulate for the checks (79)")
     add("--forecast", metavar="TIME", help="grow the data on to this time")
+    add("--holdout", type=float, metavar="SHARE", help="leave out this last part, and forecast it")
     add("--out", type=Path, metavar="DIR", help="default: a new folder, results/FILE-fit")
     add("--overwrite", action="store_true", help="replace the results that DIR holds")
     add_read_options(parser)
@@ -40,12 +48,16 @@ def add_to(commands: Any) -> None:
 def run(options: argparse.Namespace) -> None:
     from hyperagents.inference.fit import fit
     from hyperagents.inference.report.checks import REPLICATES
-    from hyperagents.inference.report.files import FILES, check_unused
+    from hyperagents.inference.report.files import FILES, FORECAST_FILE, check_unused
+    from hyperagents.inference.report.summary import forecast_sentence
 
     name = _printable(Path(options.file).absolute().name)
     out = options.out or _new_folder(name, options.overwrite)
-    files = [*FILES, *[_FORECAST_FILE] * (options.forecast is not None)]
-    check_unused(out, files, options.overwrite)
+    check_unused(out, options.overwrite)
+    if options.holdout is not None and options.forecast is not None:
+        raise ValueError(
+            "Choose --holdout or --forecast: a forecast should start from all the data."
+        )
     history = read_from(options)
     start, end, until = (
         text if text is None or history.metadata.get("dated") else _number_or_text(text)
@@ -61,22 +73,22 @@ def run(options: argparse.Namespace) -> None:
         free=options.free,
         initial=dict(options.initial),
         resolution=options.resolution,
+        period=options.period,
+        holdout=options.holdout,
         level=options.level,
         rng=options.seed,
     )
     print(fitted, end="\n\n", flush=True)
-    # Before the checks, which take long, as it may be refused
-    future = None if until is None else fitted.forecast(until=until, rng=options.seed)
+    if until is not None:  # before the checks, which take long, as it may be refused
+        print(forecast_sentence(fitted, until), end="\n\n", flush=True)
     replicates = REPLICATES if options.replicates is None else options.replicates
     checks = fitted.check(replicates, rng=options.seed)
     print(checks, end="\n\n", flush=True)
-    fitted.save(out, title=f"A fit to {name}", checks=checks, overwrite=True)
+    fitted.save(out, title=f"A fit to {name}", checks=checks, forecast=until, overwrite=True)
     print(f"Wrote {_printable(out / FILES[0])}, and beside it {' and '.join(FILES[1:])}")
-    if future is not None:
-        future.save(out / _FORECAST_FILE)
-        only = "" if fitted.rule else ". It holds their times only, as no rule was fitted"
-        more = future.n_events - fitted.history.n_events
-        print(f"Wrote {_printable(out / _FORECAST_FILE)}, with {more:,} more events{only}")
+    if until is not None:
+        only = "" if fitted.rule else ". It holds the times only, as no rule was fitted"
+        print(f"Wrote {_printable(out / FORECAST_FILE)}, one way that it may go on{only}")
 
 
 def _natural_rule(history: "History") -> str | None:

@@ -1,25 +1,32 @@
 """`fit` and `log_likelihood`."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from hyperagents.arrivals import ARRIVALS, Arrivals
+from hyperagents.arrivals import ARRIVALS, Arrivals, Hawkes
 from hyperagents.core.compiling.frozen_code import is_users_code
 from hyperagents.core.parameters import REQUIRED, Parameter, check_keys, choose, show
-from hyperagents.core.streams import Seed
+from hyperagents.core.streams import Seed, as_seed
+from hyperagents.inference.choosing.choice import Choice
+from hyperagents.inference.choosing.cycles import given_periods
 from hyperagents.inference.data.observation import Data, Moment, Observation, observe
 from hyperagents.inference.data.patterns import check_pattern
+from hyperagents.inference.estimate import Estimate, FittedPart
+from hyperagents.inference.holdout import HeldOut
 from hyperagents.inference.likelihoods.base import Likelihood, Values
 from hyperagents.inference.optimise.search import find_peaks
-from hyperagents.inference.result import Fit, Parts
+from hyperagents.inference.result import LEVEL, Fit
+from hyperagents.inference.rounding import without_bias
 from hyperagents.rules import RULES, Rule
 
 _ROLES: dict[str, tuple[Any, Mapping[str, Any]]] = {
     "arrivals": (Arrivals, ARRIVALS),
     "rule": (Rule, RULES),
 }
-_LEVEL = Parameter(minimum=0.01, maximum=0.999999)
+AUTO = "auto"
+Parts = Mapping[str, Any]  # the classes that are fitted, under "arrivals" and "rule"
+_HOLDOUT = Parameter(minimum=0.01, maximum=0.9)
 _LONGEST_WINDOW = 1e70  # the Hessian holds its fourth power
 
 
@@ -48,15 +55,16 @@ def log_likelihood(
         raise ValueError(
             "A likelihood needs values: pass BAKernel(...) or Hawkes(...), not a name."
         )
-    parts, values = _model(rule, arrivals)
-    observed = observe(data, start, end, resolution, rng)
-    return sum(term(values) for term in _terms(observed, parts, {}))
+    given = {"arrivals": arrivals, "rule": rule}
+    parts, observed = _model(given)[0], observe(data, start, end, resolution, rng)
+    terms = _terms(observed, parts, given, {})
+    return sum(term(term.values_of(given[role])) for role in parts for term in terms[role])
 
 
 def fit(
     data: Data,
     rule: Rule | type[Rule] | str | None = None,
-    arrivals: Arrivals | type[Arrivals] | str | None = "hawkes",
+    arrivals: Arrivals | type[Arrivals] | str | None = AUTO,
     *,
     start: Moment = None,
     end: Moment = None,
@@ -64,6 +72,8 @@ def fit(
     free: Collection[str] = (),
     initial: Values | None = None,
     resolution: float | str | None = None,
+    period: float | str | Sequence[float | str] | None = None,
+    holdout: float | None = None,
     level: float = 0.95,
     rng: Seed = 0,
 ) -> Fit:
@@ -78,23 +88,29 @@ def fit(
         class of your own that has `likelihoods`. None fits the arrivals only. A `Rule` gives
         initial values too.
     arrivals
-        "hawkes" or "poisson", a class of your own, or `Arrivals` with initial values. None fits
-        the rule only.
+        "auto" takes what the data supports: the plain Hawkes process, or one with a trend, cycles
+        or several time scales. "hawkes" and "poisson" are the plain processes. Or a class of your
+        own, or `Arrivals` with initial values. None fits the rule only.
     start, end
-        The window. It defaults to the history's start and its last event. Earlier events excite
-        later ones and give them old nodes, but are not counted.
+        The window. It defaults to the history's own. Earlier events excite later ones and give
+        them old nodes, but are not counted.
     fixed
         Values to hold, by parameter. delta is held at its default unless it is named in `free`.
     initial
         Values from which to search, in addition to the fit's own starts.
     resolution
         The step to which times were rounded: a number, or for dates a unit such as "month". Where
-        times tie, events are spread within it. The default is the coarsest step that all times
-        lie on, and 0 spreads nothing.
+        times tie, events are spread within it. The default is the step that most times lie on,
+        and 0 spreads nothing.
+    period
+        The cycles that "auto" should try, in place of those that it finds: a number, for dates a
+        unit such as "week", or a list of up to three.
+    holdout
+        The share of the window, at its end, to leave out and forecast. See `Fit.holdout`.
     level
         The confidence level of the intervals.
     rng
-        The seed of the spreading.
+        The seed of the spreading, and of the simulations that calibrate the intervals.
 
     Examples
     --------
@@ -105,33 +121,57 @@ def fit(
     >>> 1.8 < low < 2 < high < 2.2
     True
     """
-    parts, given = _model(rule, arrivals)
+    is_auto = isinstance(arrivals, str) and arrivals.strip().casefold() == AUTO
+    if period is not None and not is_auto:
+        raise ValueError(f"period is for arrivals = {AUTO!r}, which looks for cycles.")
+    given = {"arrivals": Hawkes if is_auto else arrivals, "rule": rule}
+    parts, brought = _model(given)
     definitions = {n: one for part in parts.values() for n, one in part.parameters().items()}
-    guesses = given | _checked("initial", initial, definitions)
+    guesses = brought | _checked("initial", initial, definitions)
     held = _held(_checked("fixed", fixed, definitions), free, guesses, definitions, parts)
-    level = _LEVEL.check("level", level)
-    observed = observe(data, start, end, resolution, rng)
-    _check_window(observed)
-    terms = _terms(observed, parts, held)
-    peaks = [find_peaks(term, held, guesses) for term in terms]
-    for top, *_ in peaks:
-        if top.surface.free and not math.isfinite(top.height):
-            raise ValueError(
-                f"{type(top.surface.likelihood).__name__} is {top.height} wherever the search "
-                f"starts, as at {show(top.values)}. The data may be impossible under this model."
-            )
-    return Fit(observed, parts, peaks, level)
+    level, seed = LEVEL.check("level", level), as_seed(rng)
+    observed, held_out = _checked_window(observe(data, start, end, resolution, seed)), None
+    if holdout is not None:
+        if arrivals is None:
+            raise ValueError("holdout forecasts the number of events, so it needs arrivals.")
+        held_out = HeldOut(observed.end, observed.n_events)
+        cut = observed.end - _HOLDOUT.check("holdout", holdout) * observed.duration
+        observed = _checked_window(observe(data, start, cut, resolution, seed))
+    periods = given_periods(period, observed)
+    fitted = {
+        role: FittedPart(parts[role], [_estimate(term, given[role], held, guesses) for term in own])
+        for role, own in _terms(observed, parts, given, held).items()
+    }
+    choice = None
+    if is_auto and Choice.is_possible(observed):
+        own = {name: value for name, value in held.items() if name in Hawkes.parameters()}
+        choice = Choice(observed, fitted["arrivals"].estimates[0].peaks, own, periods, level)
+        fitted["arrivals"] = FittedPart(choice.part, [Estimate(choice.peaks)])
+    fitted = {role: without_bias(part, observed, level, seed) for role, part in fitted.items()}
+    return Fit(observed, fitted, level, seed, choice, held_out)
 
 
-def _model(rule: Any, arrivals: Any) -> tuple[Parts, dict[str, float]]:
+def _estimate(term: Likelihood, given: Any, held: Values, guesses: Values) -> Estimate:
+    if isinstance(given, Rule | Arrivals):
+        guesses = term.values_of(given) | {n: v for n, v in guesses.items() if n in term.axes}
+    peaks = find_peaks(term, held, guesses)
+    if peaks[0].surface.free and not math.isfinite(peaks[0].height):
+        raise ValueError(
+            f"{type(term).__name__} is {peaks[0].height} wherever the search starts, as at "
+            f"{show(peaks[0].values)}. The data may be impossible under this model."
+        )
+    return Estimate(peaks)
+
+
+def _model(given: Mapping[str, Any]) -> tuple[Parts, dict[str, float]]:
     """The classes of the arrivals and the rule, where there are any, and the values they bring."""
     parts: dict[str, Any] = {}
     values: dict[str, float] = {}
-    for role, given in (("arrivals", arrivals), ("rule", rule)):
-        if given is not None:
-            parts[role] = _fittable_class(role, given)
-        if isinstance(given, Rule | Arrivals):
-            values |= {name: getattr(given, name) for name in given.parameters()}
+    for role, one in given.items():
+        if one is not None:
+            parts[role] = _fittable_class(role, one)
+        if isinstance(one, Rule | Arrivals):
+            values |= {name: getattr(one, name) for name in one.parameters()}
     if not parts:
         raise ValueError("Give a rule, arrivals or both.")
     names = [name for part in parts.values() for name in part.parameters()]
@@ -152,6 +192,7 @@ def _fittable_class(role: str, given: Any) -> Any:
         if is_users_code(part):
             raise ValueError(f"{part.__name__} can't be fitted, as its class names no likelihoods.")
     fittable = [kind for kind, one in built_in.items() if one.likelihoods]
+    fittable += [AUTO] * (base is Arrivals)
     return built_in[choose(role, getattr(given, "kind", given), fittable)]
 
 
@@ -188,7 +229,7 @@ def held_parameters(part: Any) -> list[str]:
     return [name for term in part.likelihood_classes() for name in term.held]
 
 
-def _check_window(observed: Observation) -> None:
+def _checked_window(observed: Observation) -> Observation:
     if not observed.n_events or not observed.duration:
         raise ValueError("The window is empty: a fit needs events, and time between start and end.")
     if not 1 / _LONGEST_WINDOW <= observed.duration <= _LONGEST_WINDOW:
@@ -196,19 +237,25 @@ def _check_window(observed: Observation) -> None:
             f"The window lasts {observed.duration:.3g} time units. Rescale the times, so that it "
             f"lasts between {1 / _LONGEST_WINDOW:g} and {_LONGEST_WINDOW:g}."
         )
+    return observed
 
 
-def _terms(observed: Observation, parts: Parts, fixed: Values) -> list[Likelihood]:
+def _terms(
+    observed: Observation, parts: Parts, given: Mapping[str, Any], fixed: Values
+) -> dict[str, list[Likelihood]]:
     if "rule" in parts:
         check_pattern(observed.history, observed.first, parts["rule"], fixed)
-    terms = []
-    for part in parts.values():
-        own = [term(observed) for term in part.likelihood_classes()]
+    terms = {}
+    for role, part in parts.items():
+        instance = given[role] if isinstance(given[role], part) else None
+        own = terms[role] = [term.of(observed, instance) for term in part.likelihood_classes()]
         sought = [name for term in own for name in getattr(term, "axes", ())]
-        if sorted(sought) != sorted(part.parameters()):
+        maps_itself = any(type(term).settings is not Likelihood.settings for term in own)
+        if sorted(sought) != sorted(part.parameters()) and not maps_itself:
             raise ValueError(
                 f"The likelihoods of {part.__name__} need one axis for each of its parameters "
                 f"({', '.join(part.parameters())}), and have: {', '.join(sought) or 'none'}."
             )
-        terms += own
+        if idle := [name for name in fixed if name in part.parameters() and name not in sought]:
+            raise ValueError(f"{idle[0]} can't be fixed. A fit can hold: {', '.join(sought[:9])}.")
     return terms

@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from numpy.random import Generator
 
 from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
-from hyperagents.core.streams import Seed
+from hyperagents.core.parameters import Parameter
+from hyperagents.core.streams import Seed, as_seed
+from hyperagents.inference.choosing.choice import Choice
 from hyperagents.inference.data.observation import Moment, Observation
-from hyperagents.inference.forecast import forecast
+from hyperagents.inference.estimate import FittedPart
+from hyperagents.inference.forecast import CountRange, forecast, forecast_count
+from hyperagents.inference.holdout import HeldOut, holdout_table
 from hyperagents.inference.likelihoods.findings import Findings
-from hyperagents.inference.optimise.intervals import Interval, interval
-from hyperagents.inference.optimise.search import Peak
+from hyperagents.inference.likelihoods.ratio_coordinates import total_ratio
+from hyperagents.inference.optimise.intervals import Interval
 from hyperagents.inference.report import checks, summary
 from hyperagents.rules import Rule
 
-Parts = Mapping[str, Any]  # the classes that are fitted, under "arrivals" and "rule"
+LEVEL = Parameter(minimum=0.01, maximum=0.999999)
 
 
 class Fit:
@@ -30,7 +35,8 @@ class Fit:
     Attributes
     ----------
     params, fixed
-        The values of all parameters by name, and of those that were held.
+        The values of all parameters by name, and of those that were held. The levels of a trend
+        and of cycles are in `arrivals`.
     stderr
         The standard errors of the fitted parameters. One is NaN where the estimate is at a
         boundary or the likelihood is flat, and its interval still holds there.
@@ -46,47 +52,56 @@ class Fit:
     """
 
     def __init__(
-        self, observed: Observation, parts: Parts, peaks: list[list[Peak]], level: float
+        self,
+        observed: Observation,
+        parts: Mapping[str, FittedPart],
+        level: float,
+        seed: int,
+        choice: Choice | None = None,
+        held_out: HeldOut | None = None,
     ) -> None:
-        self.observed, self.level, self.peaks = observed, level, peaks
+        """`parts` has the "arrivals" first, and then the "rule", as far as they were fitted."""
+        self.observed, self.parts, self.level, self.seed = observed, parts, level, seed
+        self.choice, self.held_out = choice, held_out
+        self._counts: dict[tuple[str, float, int], CountRange] = {}  # a report asks several times
         self.history, self.n_events = observed.history, observed.n_events
         self.start, self.end = observed.start, observed.end
         self.resolution = observed.resolution.step if observed.resolution else None
-        tops = [term[0] for term in peaks]
-        self.params = {
-            name: float(top.values[name]) for top in tops for name in top.surface.likelihood.axes
-        }
-        self.stderr = {name: error for top in tops for name, error in top.stderr.items()}
+        self.estimates = terms = [term for part in parts.values() for term in part.estimates]
+        self.params = {name: float(term.values[name]) for term in terms for name in term.shown}
+        self._dropped = choice.dropped if choice else ()
+        errors = {name: error for term in terms for name, error in term.stderr.items()}
+        errors |= dict.fromkeys(self._dropped, math.nan)
+        self.stderr = {name: errors[name] for name in self.params if name in errors}
         self.fixed = {name: v for name, v in self.params.items() if name not in self.stderr}
-        self.log_likelihood = sum(top.height for top in tops)
-        self.aic = 2 * len(self.stderr) - 2 * self.log_likelihood
-        self.converged = all(top.converged for top in tops)
-        self.at_boundary = [name for top in tops for name in top.at_bound]
-        self.rule: Rule | None = self._fitted(parts.get("rule"))
-        self.arrivals: Arrivals | None = self._fitted(parts.get("arrivals"))
+        self.log_likelihood = sum(term.top.height for term in terms)
+        self.aic = 2 * sum(len(term.top.surface.free) for term in terms) - 2 * self.log_likelihood
+        self.converged = all(term.top.converged for term in terms)
+        at_bound = [*(name for term in terms for name in term.top.at_bound), *self._dropped[:1]]
+        self.at_boundary = [name for name in self.params if name in at_bound]
+        self.rule: Rule | None = parts["rule"].built() if "rule" in parts else None
+        self.arrivals: Arrivals | None = parts["arrivals"].built() if "arrivals" in parts else None
 
-    @property
+    @cached_property
     def findings(self) -> list[Findings]:
         """What each term of the likelihood has to say, the arrivals' first."""
-        return [term[0].surface.likelihood.findings(self, term) for term in self.peaks]
+        return [term.likelihood.findings(self, term) for term in self.estimates]
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
-        """Profile-likelihood intervals of the fitted parameters. An open end is 0 or infinite."""
-        intervals = {}
-        for term in self.findings:
-            surface, unbounded = term.peaks[0].surface, term.unbounded
-            for name in surface.free:
-                if name in unbounded:
-                    intervals[name] = surface.likelihood.axes[name].open_end, math.inf
-                else:
-                    intervals[name] = interval(term.peaks, name, self.level, term.inflation)
-        return intervals
+        """Confidence intervals of the fitted parameters. An open end is 0 or infinite."""
+        intervals = {name: ends for term in self.findings for name, ends in term.intervals.items()}
+        if self.choice:
+            plain = self.estimates[0].top.values
+            for name, ends in self.findings[0].intervals.items():
+                correction = self.params[name] / plain[name] if plain[name] else 1.0
+                intervals[name] = self.choice.widened(name, ends, correction)
+        return {name: intervals.get(name, (0.0, math.inf)) for name in self.stderr}
 
     @property
     def undetermined(self) -> list[str]:
         """The fitted parameters whose intervals are open, other than at a valid value of 0."""
-        axes = {n: a for term in self.peaks for n, a in term[0].surface.likelihood.axes.items()}
+        axes = {n: a for term in self.estimates for n, a in term.likelihood.axes.items()}
         return [
             name
             for name, (low, high) in self.intervals.items()
@@ -105,17 +120,31 @@ class Fit:
 
     @property
     def branching_ratio(self) -> float | None:
-        """The mean number of events that one event sets off directly: K/beta."""
+        """The mean number of events that one event sets off directly: the sum of K/beta."""
         return None if self.arrivals is None else self.arrivals.branching_ratio
 
     @cached_property
     def branching_interval(self) -> Interval | None:
-        """The profile-likelihood interval of the branching ratio, for Hawkes arrivals."""
-        return self.findings[0].branching_interval
+        """The confidence interval of the branching ratio, for self-exciting arrivals."""
+        own, first = self.findings[0].branching_interval, self.estimates[0]
+        if own is None or self.choice is None:
+            return own
+        correction = total_ratio(first.values) - total_ratio(first.top.values)
+        return self.choice.ratio_interval(own, correction)
+
+    @property
+    def rivals(self) -> pd.DataFrame | None:
+        """Under "auto", a row for the chosen arrivals and for each rival, with why it lost."""
+        return self.choice.table() if self.choice else None
+
+    @cached_property
+    def holdout(self) -> pd.DataFrame | None:
+        """With `holdout=`, the events that followed the window beside their forecasts."""
+        return holdout_table(self, self.held_out) if self.held_out else None
 
     @property
     def gain_over_poisson(self) -> float | None:
-        """What Hawkes arrivals add to the log-likelihood of the best constant rate."""
+        """What the arrivals add to the log-likelihood of the best constant rate."""
         return self.findings[0].gain_over_poisson
 
     @property
@@ -139,13 +168,37 @@ class Fit:
 
     def check(self, replicates: int = checks.REPLICATES, *, rng: Seed = 0) -> checks.Checks:
         """Compare the data with the fitted model, and with that many histories grown by it."""
-        return checks.run_checks(self.observed, self.rule, self.arrivals, replicates, rng)
+        return checks.run_checks(self, replicates, rng)
 
     def forecast(
         self, events: int | None = None, *, until: Moment = None, rng: Seed = None
     ) -> History:
-        """The history, grown on by the fitted model for `events` more events or up to a time."""
-        return forecast(self.observed, self.rule, self.arrivals, events, until, rng)
+        """The history, grown on by the fitted model for `events` more events or up to a time.
+
+        Each seed draws its own parameters, as far as the data leaves them open.
+        """
+        return forecast(self, events, until, rng)
+
+    def forecast_count(
+        self, until: Moment, *, level: float | None = None, rng: Seed = 0
+    ) -> CountRange:
+        """The number of further events up to a time: `low`, `median` and `high`.
+
+        The range allows for chance and for the estimates' uncertainty, at the fit's own level
+        unless another is given. It takes the model to hold on, and a trend to stay where it ended.
+        """
+        level = self.level if level is None else LEVEL.check("level", level)
+        key = str(until), level, as_seed(rng)
+        if key not in self._counts:
+            self._counts[key] = forecast_count(self, until, level, key[2])
+        return self._counts[key]
+
+    def drawn(self, role: str, rng: Generator) -> Any:
+        """The "rule" or the "arrivals", with values drawn from the estimates' law."""
+        part = self.parts[role]
+        terms = (term for term in self.findings if term.estimate in part.estimates)
+        draws = (term.estimate.law.draw(rng, term.inflation) for term in terms)
+        return part.built({name: value for draw in draws for name, value in draw.items()})
 
     def save(
         self,
@@ -153,13 +206,21 @@ class Fit:
         *,
         title: str = "A fitted model",
         checks: checks.Checks | None = None,
+        forecast: Moment = None,
         overwrite: bool = False,
     ) -> None:
-        """Write report.html, fit.json and scenario.toml. The checks default to `self.check()`."""
+        """Write report.html, fit.json and scenario.toml. The checks default to `self.check()`.
+
+        With `forecast`, a time, they give the range of the number of events up to it, and
+        forecast.hif.json has one history grown on to it.
+        """
         from hyperagents.inference.report import files  # Matplotlib is slow to import
 
-        files.check_unused(Path(folder), files.FILES, overwrite)
-        files.save(self, checks or self.check(), Path(folder), title)
+        files.check_unused(Path(folder), overwrite)
+        future = None if forecast is None else self.forecast(until=forecast, rng=self.seed)
+        files.save(self, checks or self.check(rng=self.seed), Path(folder), title, forecast)
+        if future is not None:
+            future.save(Path(folder, files.FORECAST_FILE))
 
     def __repr__(self) -> str:
         return summary.summary(self)
@@ -168,9 +229,6 @@ class Fit:
     def inflation(self) -> float:
         """The factor on the test behind the arrivals' intervals: above 1 in too short a window."""
         return self.findings[0].inflation
-
-    def _fitted(self, part: Any) -> Any:
-        return part and part(**{name: self.params[name] for name in part.parameters()})
 
 
 def _logarithm(value: float) -> float:

@@ -13,7 +13,8 @@ class AgeingLikelihood(Likelihood):
     fading: ClassVar = {"beta_edges": "a node's weight"}
 
     def __init__(self, observed: Observation) -> None:
-        history, self.n_events = observed.history, observed.n_events
+        super().__init__(observed)
+        history = observed.history
         self.joins = joins = joins_of(history, observed.first)
         rate = 1 / ((observed.end - history.start) or 1.0)
         self.axes = {"beta_edges": Axis(rate, 0, 1e10 * rate)}

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from hyperagents.core.tables import Floats
 from hyperagents.inference.data.additions import Additions, Fault
@@ -11,6 +11,9 @@ from hyperagents.inference.likelihoods.findings import Findings
 
 if TYPE_CHECKING:
     from hyperagents.inference.data.observation import Observation
+    from hyperagents.inference.optimise.normal_law import Coordinates
+    from hyperagents.inference.optimise.search import Peak
+    from hyperagents.inference.optimise.surface import Surface
 
 Values: TypeAlias = Mapping[str, float]
 
@@ -57,6 +60,8 @@ class Likelihood(ABC):
         The parameters that are rates of fading, each with what fades. A fit gives their half-lives.
     findings
         The subclass of `Findings` that has more to say.
+    nuisance
+        The axes that are fitted, and left out of the table of estimates.
     """
 
     takes: ClassVar[str] = ""
@@ -65,10 +70,43 @@ class Likelihood(ABC):
     findings: ClassVar[type[Findings]] = Findings
 
     axes: dict[str, Axis]
+    nuisance: Collection[str] = ()
     n_events: int = 0  # a longer sum has more rounding error
 
     def __init__(self, observed: "Observation") -> None:
         self.observed, self.n_events = observed, observed.n_events
+
+    @classmethod
+    def of(cls, observed: "Observation", given: Any) -> Self:
+        """For a part whose settings decide what its axes are. `given` is that part, or None."""
+        return cls(observed)
+
+    def on(self, observed: "Observation") -> Self:
+        """The likelihood of the same model on other data."""
+        return type(self)(observed)
+
+    def values_of(self, part: Any) -> dict[str, float]:
+        return {name: getattr(part, name) for name in self.axes}
+
+    def settings(self, values: Values) -> dict[str, Any]:
+        """The part's keywords for these values."""
+        return {name: float(values[name]) for name in self.axes}
+
+    def coordinates(self, surface: "Surface", step: float = 0.0) -> "Coordinates":
+        """Those in which the estimates are nearest to normal, for times rounded to a `step`."""
+        return surface
+
+    def blurred_rates(self, values: Values) -> list[float]:
+        """The rates at which things change that rounded times may blur: those of `fading`.
+
+        Weights also change as the hypergraph grows, over a good part of the window.
+        """
+        rates = [values[name] for name in self.fading]
+        return rates and [*rates, 2 / self.observed.duration]
+
+    def has_effect(self, top: "Peak", level: float) -> bool:
+        """False if chance alone explains a peak, so that there is no bias to correct."""
+        return True
 
     @classmethod
     def faults(cls, added: Additions) -> Iterator[Fault]:

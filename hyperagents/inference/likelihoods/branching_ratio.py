@@ -8,13 +8,27 @@ from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Valu
 from hyperagents.inference.optimise.intervals import Interval, interval
 from hyperagents.inference.optimise.search import Peak, climb
 
+_HIGHEST_SIMULATED = 10
+
 
 def ratio_interval(peaks: list[Peak], level: float, inflation: float) -> Interval:
     """From the peaks of a search in which K and beta were both free."""
+    return interval(_by_ratio(peaks), "ratio", level, inflation)
+
+
+def at_highest_ratio(peaks: list[Peak], level: float) -> Values:
+    """The likeliest values with the ratio at its interval's upper end, or at 1 if it has none."""
+    same_peaks = _by_ratio(peaks)
+    top, highest = same_peaks[0], interval(same_peaks, "ratio", level, 1.0)[1]
+    ratio = highest if highest < _HIGHEST_SIMULATED else max(top.values["ratio"], 1.0)
+    others = [name for name in top.surface.free if name != "ratio"]
+    return _with_jump(climb(top.surface.likelihood, {**top.values, "ratio": ratio}, others).values)
+
+
+def _by_ratio(peaks: list[Peak]) -> list[Peak]:
     by_ratio = _ByRatio(peaks[0].surface.likelihood)
     free = ["ratio" if name == "K" else name for name in peaks[0].surface.free]
-    same_peaks = [climb(by_ratio, _with_ratio(peak.values), free, 1e-5) for peak in peaks]
-    return interval(same_peaks, "ratio", level, inflation)
+    return [climb(by_ratio, _with_ratio(peak.values), free, 1e-5) for peak in peaks]
 
 
 class _ByRatio(Likelihood):

@@ -1,10 +1,12 @@
 """What a likelihood has to say about its own part of a fit."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hyperagents.inference.optimise.search import Peak
+    from hyperagents.inference.estimate import Estimate
     from hyperagents.inference.result import Fit
 
 
@@ -13,15 +15,33 @@ class Findings:
 
     Attributes
     ----------
-    fit, peaks
-        The whole fit, and where the search of this likelihood ended, the best peak first.
+    fit, estimate, peaks
+        The whole fit, its part for this likelihood, and where that search ended, the best first.
     """
 
-    def __init__(self, fit: "Fit", peaks: list["Peak"]) -> None:
-        self.fit, self.peaks = fit, peaks
+    def __init__(self, fit: "Fit", estimate: "Estimate") -> None:
+        self.fit, self.estimate, self.peaks = fit, estimate, estimate.peaks
+
+    @cached_property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        return {name: self.interval(name) for name in self.estimate.stderr}
+
+    def interval(self, name: str) -> tuple[float, float]:
+        estimate = self.estimate
+        if name in self.unbounded:
+            return estimate.likelihood.axes[name].open_end, math.inf
+        if estimate.corrected and not math.isnan(estimate.stderr[name]):
+            return estimate.corrected.interval_of(name, self.fit.level)
+        return self.own_interval(name)
+
+    def own_interval(self, name: str) -> tuple[float, float]:
+        """From the likelihood alone."""
+        from hyperagents.inference.optimise.intervals import interval  # it imports likelihoods
+
+        return interval(self.peaks, name, self.fit.level, self.inflation)
 
     def sentences(self) -> Iterator[str]:
-        """Results in words, which follow the table of estimates."""
+        """Results in words, with which a printed fit opens."""
         return iter(())
 
     def notes(self) -> Iterator[str]:

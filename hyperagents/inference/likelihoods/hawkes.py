@@ -1,48 +1,36 @@
-"""The likelihood of Hawkes arrivals, with its derivatives, in one pass over the events.
-
-The intensity at an event is mu + K·A, where A = Σ exp(−beta·lag) over earlier events. A follows
-from its value at the event before, and so do its derivatives by beta.
-"""
+"""The likelihood of plain Hawkes arrivals, with its derivatives, in one pass over the events."""
 
 import math
 
 import numpy as np
 
-from hyperagents.core.compiling.jit import compiled, jitable
+from hyperagents.core.compiling.jit import compiled
 from hyperagents.core.tables import Floats
 from hyperagents.inference.data.observation import Observation
-from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Values
+from hyperagents.inference.likelihoods.base import Slope, Values
 from hyperagents.inference.likelihoods.counts import poisson_height
+from hyperagents.inference.likelihoods.excitation import (
+    SLOWEST,
+    ExcitationLikelihood,
+    Sums,
+    areas,
+    faded,
+)
 from hyperagents.inference.likelihoods.hawkes_findings import HawkesFindings
-from hyperagents.inference.likelihoods.hawkes_scan import FACTOR, scan
 from hyperagents.inference.optimise.search import GAIN_BY_CHANCE
 
-_SLOWEST = 0.01  # beta·duration; below it the excitation hardly fades within the window
 _SAMPLE = 25_000  # events, for a first scan of a long history
 _DECISIVE = 100  # a gain over Poisson that a sample's noise can't produce
 _FEW_OFFSPRING = 5
-_FORGOTTEN = 300.0  # beta·gap
 _MOST_HILLS = 3  # to climb, where mu or K is held
 
 
-class HawkesLikelihood(Likelihood):
-    """Events before the window excite those within it, and are not counted."""
-
+class HawkesLikelihood(ExcitationLikelihood):
     findings = HawkesFindings
 
     def __init__(self, observed: Observation) -> None:
-        if observed.tied and not observed.is_spread:
-            raise ValueError("Times tie, which sends beta to infinity. Give a resolution above 0.")
-        self.n_events, self._duration = observed.n_events, observed.duration
-        self._earlier_lags = observed.start - observed.history.times[: observed.first - 1]
-        self._gaps = observed.gaps()
-        rate = 1 / (self._duration or 1.0)
-        self._fastest = 1 / float(self._gaps[1:-1].min(initial=1 / rate))
-        self.axes = {
-            "mu": Axis(rate, 1e-9 * rate, 1e3 * (self.n_events + 1) * rate),
-            "K": Axis(1e-3 * rate, 0, 1e4 * self._fastest),
-            "beta": Axis(rate, 0.01 * _SLOWEST * rate, 1e3 * self._fastest),
-        }
+        super().__init__(observed)
+        self._duration = observed.duration
         self._latest: tuple[tuple[float, ...], float, Slope] | None = None
 
     def __call__(self, values: Values) -> float:
@@ -81,30 +69,20 @@ class HawkesLikelihood(Likelihood):
 
     def _scan(self, fixed: Values, stride: int) -> tuple[Floats, list[Values]]:
         """The gain over Poisson at each time scale, and the values that give it."""
-        slowest = _SLOWEST / self._duration
         # A jump that is held can only vanish by fading within the least gap.
-        fastest = self.axes["beta"].highest if "K" in fixed else self._fastest
-        steps = math.ceil(math.log(fastest / slowest, FACTOR))
-        betas = slowest * float(FACTOR) ** np.arange(steps + 1)
-        earlier = np.array([self._earlier_sums(beta)[0] for beta in betas])
-        held = (float(fixed.get(name, 0)) for name in ("mu", "K"))
-        gains, mus, jumps = scan(self._gaps, self._duration, betas, earlier, stride, *held)
+        fastest = self.axes["beta"].highest if "K" in fixed else self.fastest
+        mu, K = (float(fixed.get(name, 0)) for name in ("mu", "K"))
+        slowest, no_weights = SLOWEST / self._duration, np.zeros(0)
+        gains, mus, jumps, betas = self.scanned(slowest, fastest, no_weights, stride, mu, K)
         rows = zip(mus, jumps, betas, strict=True)
         return gains, [{"mu": mu, "K": K, "beta": beta} for mu, K, beta in rows]
-
-    def _earlier_sums(self, beta: float) -> tuple[float, float, float]:
-        lags = self._earlier_lags
-        if not len(lags):
-            return 0.0, 0.0, 0.0
-        decays = np.exp(-beta * lags)
-        return float(decays.sum()), -float(decays @ lags), float(decays @ lags**2)
 
     def _evaluate(self, values: Values) -> tuple[float, Slope]:
         mu, K, beta = key = tuple(float(values[name]) for name in self.axes)
         latest = self._latest
         if latest is None or latest[0] != key:
-            earlier = self._earlier_sums(beta)
-            height, gradient, hessian = _pass(self._gaps, self._duration, earlier, mu, K, beta)
+            earlier = self.earlier_sums(beta)
+            height, gradient, hessian = _pass(self.gaps, self._duration, earlier, mu, K, beta)
             latest = self._latest = key, height, Slope(gradient, hessian)
         return latest[1:]
 
@@ -122,18 +100,18 @@ def _hills(heights: Floats, margin: float) -> list[int]:
 def _pass(
     gaps: Floats,
     duration: float,
-    earlier: tuple[float, float, float],
+    earlier: Sums,
     mu: float,
     K: float,
     beta: float,
 ) -> tuple[float, Floats, Floats]:
-    """The log-likelihood, its gradient and its Hessian. A1 and A2 are A's derivatives by beta."""
+    """The log-likelihood, its gradient and its Hessian."""
     n_events = len(gaps) - 1
     A, A1, A2 = earlier
     height = by_mu = by_K = by_beta = bend = 0.0
     mu_mu = mu_K = mu_beta = K_K = K_beta = beta_beta = 0.0
     for event in range(n_events):
-        A, A1, A2 = _faded(A, A1, A2, gaps[event], beta)
+        A, A1, A2 = faded(A, A1, A2, gaps[event], beta)
         intensity = mu + K * A
         height += math.log(intensity)
         inverse = 1 / intensity
@@ -149,12 +127,8 @@ def _pass(
         K_beta += share * share1
         beta_beta += share1 * share1
         A += 1
-    A, A1, A2 = _faded(A, A1, A2, gaps[n_events], beta)
-
-    # The integral of A over the window, and its derivatives
-    area = _area(n_events + earlier[0] - A, gaps, earlier[0], duration, beta)
-    area1 = (earlier[1] - A1 - area) / beta
-    area2 = (earlier[2] - A2 - 2 * area1) / beta
+    at_end = faded(A, A1, A2, gaps[n_events], beta)
+    area, area1, area2 = areas(earlier, at_end, gaps, duration, beta)
     gradient = np.array([by_mu - duration, by_K - area, K * (by_beta - area1)])
     mixed = by_beta - K * K_beta - area1
     hessian = np.array(
@@ -165,22 +139,3 @@ def _pass(
         ]
     )
     return height - mu * duration - K * area, gradient, hessian
-
-
-@jitable
-def _faded(A: float, A1: float, A2: float, gap: float, beta: float) -> tuple[float, float, float]:
-    # Smaller decays add nothing to any sum, and their squares are slow subnormal numbers.
-    decay = math.exp(-beta * gap) if beta * gap < _FORGOTTEN else 0.0
-    return decay * A, decay * (A1 - gap * A), decay * (A2 - gap * (2 * A1 - gap * A))
-
-
-@jitable
-def _area(lost: float, gaps: Floats, earlier: float, duration: float, beta: float) -> float:
-    """What A has lost to fading, over beta. For a slow fade that cancels, so sum it directly."""
-    if beta * duration >= _SLOWEST:
-        return lost / beta
-    lost, lag = -earlier * math.expm1(-beta * duration), 0.0
-    for event in range(len(gaps) - 1, 0, -1):
-        lag += gaps[event]
-        lost -= math.expm1(-beta * lag)
-    return lost / beta

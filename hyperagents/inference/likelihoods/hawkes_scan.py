@@ -1,9 +1,9 @@
 """The Hawkes likelihood at its best for each of many betas, to find all its hills.
 
 Over the mean rate, the intensity at an event is background + excited·x, where x is the sum A of
-`hawkes.py` over its mean in time. The two shares stand for mu and K. At its best a model expects
-as many events as there are, so they add up to 1 unless one is held. Either way a single unknown
-is left, in which the likelihood is concave.
+`excitation.py` over its mean in time. The two shares stand for mu and K. At its best a model
+expects as many events as there are, so they add up to 1 unless one is held. Either way a single
+unknown is left, in which the likelihood is concave.
 """
 
 import math
@@ -28,11 +28,20 @@ class _Line(NamedTuple):
 
 @compiled
 def scan(
-    gaps: Floats, duration: float, betas: Floats, earlier: Floats, stride: int, mu: float, K: float
+    gaps: Floats,
+    duration: float,
+    betas: Floats,
+    earlier: Floats,
+    weights: Floats,
+    stride: int,
+    mu: float,
+    K: float,
 ) -> tuple[Floats, Floats, Floats]:
     """For each beta the gain over Poisson on every `stride`-th event, with the best mu and K.
 
-    `earlier` is A at the start, by beta. `mu` and `K` are held, unless they are 0.
+    `earlier` is A at the start, by beta. `mu` and `K` are held, unless they are 0. With
+    `weights`, the mean rate over another model's intensity at each event, that model takes the
+    place of the constant rate.
     """
     n_events = len(gaps) - 1
     gains, jumps = np.zeros(len(betas)), np.zeros(len(betas))
@@ -43,6 +52,8 @@ def scan(
         A = earlier[place]
         for sample in range(len(sampled)):
             sampled[sample] = A * decays[sample * stride]
+            if len(weights):
+                sampled[sample] *= weights[sample * stride]
             for decay in decays[sample * stride : min((sample + 1) * stride, n_events)]:
                 A = A * decay + 1
         area = (n_events + earlier[place] - A * decays[n_events]) / beta

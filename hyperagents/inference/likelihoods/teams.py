@@ -22,13 +22,29 @@ from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.ageing import AgeingLikelihood
 from hyperagents.inference.likelihoods.base import Axis, Values
 from hyperagents.inference.likelihoods.counts import NewNodesLikelihood
+from hyperagents.inference.likelihoods.findings import Findings
 from hyperagents.rules import Teams
 
 _WIDEST_FRAME = 200.0
 _PASSES_KEPT = 32  # more than one slope takes
 
 
+class TeamsFindings(Findings):
+    def sentences(self) -> Iterator[str]:
+        if "alpha" in self.intervals and self.intervals["alpha"][1] < math.inf:
+            alpha = self.fit.params["alpha"]
+            yield f"Among nodes of one age, twice the degree gives {2**alpha:.2g} times the weight."
+
+    def notes(self) -> Iterator[str]:
+        if "alpha" in self.intervals:
+            yield (
+                "alpha shows that degree predicts who joins, and not why. Recent activity, lasting "
+                "differences between nodes and a real advantage of the rich all raise it."
+            )
+
+
 class TeamsLikelihood(AgeingLikelihood):
+    findings = TeamsFindings
     takes = "each event adds one hyperedge, with at least one member"
 
     @classmethod

@@ -1,6 +1,7 @@
 """Profile-likelihood intervals: the values that a likelihood-ratio test doesn't reject."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import optimize, special
@@ -21,9 +22,13 @@ _ENOUGH = 1e-5  # a rise that isn't worth a step
 _CLEARLY_HIGHER = 0.01
 
 
+def hull(intervals: Sequence[Interval]) -> Interval:
+    return min(low for low, _ in intervals), max(high for _, high in intervals)
+
+
 def floor_of(peak: Peak, level: float, inflation: float) -> float:
     """The height of the log-likelihood at the ends of intervals."""
-    return peak.height - inflation * _z_of(level) ** 2 / 2
+    return peak.height - inflation * z_of(level) ** 2 / 2
 
 
 def interval(peaks: list[Peak], name: str, level: float, inflation: float) -> Interval:
@@ -46,7 +51,7 @@ class _Profile:
         self._floor = floor_of(self._top, level, inflation)
         self._peaks = [self._top, *(peak for peak in peaks[1:] if peak.height > self._floor)]
         self._least = self._surface.likelihood.axes[name].open_end
-        self._z = _z_of(level) * math.sqrt(inflation)
+        self._z = z_of(level) * math.sqrt(inflation)
 
     def wald(self) -> Interval | None:
         """Wald's interval, if the likelihood at its ends shows that it is also the profile's."""
@@ -125,7 +130,7 @@ class _Profile:
         return math.sqrt(2 * max(self._top.height - height, 0))
 
 
-def _z_of(level: float) -> float:
+def z_of(level: float) -> float:
     return float(special.ndtri((1 + level) / 2))
 
 

@@ -21,6 +21,7 @@ GAIN_BY_CHANCE = 4.0
 _MOST_STEPS = 200
 _MOST_HALVINGS = 30
 _LONGEST_STEP = 2.0  # in coordinates: a factor of e²
+_HOPELESS = 0.05
 _FLAT = 1e-4  # a curvature that gives a standard error of 100 on the log scale
 
 
@@ -87,8 +88,14 @@ def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[P
     return sorted(peaks, key=merit, reverse=True)
 
 
-def climb(likelihood: Likelihood, start: Values, free: list[str], enough: float = 1e-9) -> Peak:
-    """Go up until the next step promises less than `enough`."""
+def climb(
+    likelihood: Likelihood,
+    start: Values,
+    free: list[str],
+    enough: float = 1e-9,
+    to_beat: float = -math.inf,
+) -> Peak:
+    """Go up until the next step promises less than `enough`, or little of the way `to_beat`."""
     enough = max(enough, 1e-12 * likelihood.n_events)  # a longer sum has more rounding error
     surface = Surface(likelihood, start, free)
     point = surface.point(start)
@@ -100,8 +107,8 @@ def climb(likelihood: Likelihood, start: Values, free: list[str], enough: float 
         slope = surface.slope(point, height)
         step = _step_within_bounds(surface, point, slope)
         promise = slope.gradient @ step / 2
-        if promise < enough:
-            converged = True
+        if promise < max(enough, _HOPELESS * (to_beat - height)):
+            converged = bool(promise < enough)
             break
         # A small promise that fails is lost in rounding, and halving wouldn't find it.
         is_small = promise < 1000 * enough
@@ -142,6 +149,10 @@ def _higher_along(
     """Try the step as far as the first bound, then halves of it."""
     bounds = np.where(step < 0, surface.low, surface.high)
     reach = np.divide(bounds - point, step, out=np.full(len(step), math.inf), where=step != 0)
+    if np.count_nonzero(reach < 1) > 1:  # stopping at each bound in turn would take a step each
+        trial = (point + step).clip(surface.low, surface.high)
+        if (trial_height := surface.height(trial)) > height:
+            return trial, trial_height
     share = min(1.0, reach.min())
     for _ in range(tries):
         trial = np.where(share >= reach, bounds, point + share * step)

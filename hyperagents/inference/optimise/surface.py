@@ -15,8 +15,11 @@ class Surface:
     """A log-likelihood over the coordinates of its free parameters. The others keep `values`."""
 
     def __init__(self, likelihood: Likelihood, values: Values, free: Sequence[str]) -> None:
-        self.likelihood, self.free, self._values = likelihood, list(free), values
-        axes = np.array([likelihood.axes[name] for name in free], float).reshape(-1, 3)
+        self.likelihood, self.free, self.held = likelihood, list(free), values
+        self.axes = likelihood.axes
+        axes = np.array([self.axes[name] for name in free], float).reshape(-1, 3)
+        places = {name: place for place, name in enumerate(self.axes)}
+        self._places = [places[name] for name in free]
         self._scale, self._lowest, self._highest = axes.T
         self._shift, self._is_linear = self._lowest == 0, self._lowest < 0
         self.low, self.high = self._coordinates(self._lowest), self._coordinates(self._highest)
@@ -28,7 +31,7 @@ class Surface:
     def values(self, point: Floats) -> dict[str, float]:
         scaled = self._unlogged(point, point) - self._shift
         numbers = np.minimum(self._scale * scaled, self._highest)
-        return {**self._values, **dict(zip(self.free, numbers.tolist(), strict=True))}
+        return {**self.held, **dict(zip(self.free, numbers.tolist(), strict=True))}
 
     def stretch(self, point: Floats) -> Floats:
         """The derivative of each value by its coordinate."""
@@ -41,8 +44,7 @@ class Surface:
         exact = self.likelihood.slope(self.values(point))
         if exact is None:
             return self._differences(point, height)
-        free = [list(self.likelihood.axes).index(name) for name in self.free]
-        stretch = self.stretch(point)
+        free, stretch = self._places, self.stretch(point)
         gradient = exact.gradient[free] * stretch
         hessian = exact.hessian[free][:, free] * stretch * stretch[:, None]
         return Slope(gradient, hessian + np.diag(gradient * ~self._is_linear))

@@ -7,20 +7,27 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from hyperagents.core.dates import show_duration, show_time
+from hyperagents.core.dates import as_time, show_duration, show_time
+from hyperagents.core.limits import Budget
+from hyperagents.inference.data.observation import Moment
+from hyperagents.inference.holdout import holdout_sentence
 
 if TYPE_CHECKING:
     from hyperagents.inference.result import Fit
 
 
 def summary(fit: "Fit") -> str:
-    table = printed_table(fit).to_string(index=False).splitlines()
     parts = [
-        _wrapped(headline(fit)),
-        "\n".join(line.rstrip() for line in table),
-        "\n".join(_wrapped(line) for line in findings(fit)),
-        "\n".join(_wrapped(f"Note: {note}") for note in fit.notes),
+        wrapped(headline(fit)),
+        "\n".join(wrapped(line) for line in findings(fit)),
+        _as_text(printed_table(fit)),
+        search_outcome(fit),
+        "" if fit.rivals is None else _as_text(printed_rivals(fit.rivals), "arrivals", "outcome"),
+        "\n".join(wrapped(f"Note: {note}") for note in fit.notes),
     ]
+    if fit.held_out and fit.holdout is not None:
+        parts += [wrapped(holdout_sentence(fit, fit.held_out, fit.holdout))]
+        parts += [_as_text(printed_holdout(fit.holdout), "forecast")]
     return "\n\n".join(filter(None, parts))
 
 
@@ -36,6 +43,18 @@ def headline(fit: "Fit") -> str:
     return (
         f"{model[0].upper()}{model[1:]}, fitted to {fit.n_events:,} events from {start} to {end}. "
         f"Rates are per {'day' if is_dated else 'unit of the times'}."
+    )
+
+
+def forecast_sentence(fit: "Fit", until: Moment) -> str:
+    low, median, high = (
+        f"{count:,}" if count < math.inf else f"over {Budget().events:,}"
+        for count in fit.forecast_count(until, rng=fit.seed)
+    )
+    is_dated = fit.observed.is_dated
+    return (
+        f"By {show_time(as_time('until', until, is_dated), is_dated)} the model expects {median} "
+        f"more events ({100 * fit.level:g}% range: {low} to {high})."
     )
 
 
@@ -55,6 +74,25 @@ def printed_table(fit: "Fit") -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index()
 
 
+def printed_rivals(rivals: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "arrivals": rivals["arrivals"],
+            "ratio": rivals["branching ratio"].map("{:.2f}".format),
+            "BIC behind": rivals["BIC behind"].map("{:,.1f}".format),
+            "outcome": rivals["outcome"],
+        }
+    )
+
+
+def printed_holdout(holdout: pd.DataFrame) -> pd.DataFrame:
+    shown = holdout.map("{:,.0f}".format)
+    ranges = (shown["low"] + " to " + shown["high"]).where(holdout["low"].notna(), "")
+    errors = holdout["error"].map("{:+.0%}".format).where(holdout["error"].notna(), "")
+    errors.iloc[0] = ""
+    return pd.DataFrame({"events": shown["events"], "range": ranges, "error": errors}).reset_index()
+
+
 def status(fit: "Fit", name: str) -> str:
     if name in fit.fixed:
         return "fixed"
@@ -63,20 +101,25 @@ def status(fit: "Fit", name: str) -> str:
     return "at boundary" if name in fit.at_boundary else "fitted"
 
 
-def findings(fit: "Fit") -> Iterator[str]:
+def search_outcome(fit: "Fit") -> str:
     search = "converged" if fit.converged else "did not converge"
-    yield f"Log-likelihood {fit.log_likelihood:,.2f}, AIC {fit.aic:,.2f}. The search {search}."
+    return f"Log-likelihood {fit.log_likelihood:,.2f}, AIC {fit.aic:,.2f}. The search {search}."
+
+
+def findings(fit: "Fit") -> Iterator[str]:
     for term in fit.findings:
         yield from term.sentences()
     for name, subject in _fading(fit):
         if name in fit.fixed or 0 < fit.intervals[name][0] < fit.intervals[name][1] < math.inf:
             half_life = show_duration(math.log(2) / fit.params[name], fit.observed.is_dated)
-            yield f"{subject.capitalize()} halves in {half_life}."
+            yield f"{subject[0].upper()}{subject[1:]} halves in {half_life}."
 
 
 def notes(fit: "Fit") -> Iterator[str]:
     if not fit.converged:
         yield "The search did not converge, so these values may not be the maximum."
+    if fit.choice:
+        yield from fit.choice.notes()
     yield from _on_resolution(fit)
     for name in fit.at_boundary:
         if fit.params[name] == 0:
@@ -85,8 +128,8 @@ def notes(fit: "Fit") -> Iterator[str]:
             yield f"{name} stopped at a limit of the search, and the likelihood rises beyond it."
     if fit.undetermined:
         yield (
-            f"The data doesn't determine {', '.join(fit.undetermined)}: the likelihood stays high "
-            "out to 0 or to infinity."
+            f"The data doesn't determine {', '.join(fit.undetermined)}: values out to 0 or to "
+            "infinity fit it about as well."
         )
     for term in fit.findings:
         yield from term.notes()
@@ -96,17 +139,17 @@ def _on_resolution(fit: "Fit") -> Iterator[str]:
     if not fit.resolution:
         return
     step = show_duration(fit.resolution, fit.observed.is_dated)
-    if fit.observed.is_spread:
+    yield from fit.observed.spreading_notes
+    if corrected := [name for term in fit.estimates if term.corrected for name in term.stderr]:
         yield (
-            f"{fit.observed.tied:,} of {fit.history.n_events:,} events tie with an earlier one, so "
-            f"all were spread at random within the resolution of {step}."
+            f"Spreading biases {', '.join(corrected)}. Their estimates and intervals are corrected "
+            "for that, by simulating, rounding and fitting such data."
         )
     for name, subject in _fading(fit):
         if fit.params[name] * fit.resolution > 1:
-            scale = show_duration(1 / fit.params[name], fit.observed.is_dated)
             yield (
-                f"The time scale 1/{name}, {scale}, is finer than the data can show ({step}). "
-                f"It may reflect how times were recorded, and not how {subject} fades."
+                f"The time scale 1/{name} is finer than the data can show ({step}). It may "
+                f"reflect how times were recorded, and not how {subject} fades."
             )
 
 
@@ -115,5 +158,13 @@ def _fading(fit: "Fit") -> Iterator[tuple[str, str]]:
         yield from (pair for pair in term.fading.items() if fit.params[pair[0]])
 
 
-def _wrapped(text: str) -> str:
+def _as_text(table: pd.DataFrame, *left_aligned: str) -> str:
+    for left in left_aligned:
+        width = max(table[left].str.len().max(), len(left))
+        table = table.assign(**{left: table[left].str.ljust(width)})
+        table = table.rename(columns={left: left.ljust(width)})
+    return "\n".join(line.rstrip() for line in table.to_string(index=False).splitlines())
+
+
+def wrapped(text: str) -> str:
     return textwrap.fill(text, 100, subsequent_indent="  ")

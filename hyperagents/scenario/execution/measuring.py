@@ -49,14 +49,18 @@ def fitted_parameters(history: History) -> Row:
     parts: list[Any] = [p if p and p.likelihoods else None for p in (rule, arrivals_of(history))]
     fixed = {name: getattr(p, name) for p in filter(None, parts) for name in held_parameters(p)}
     try:
-        result = fit(
-            history, *(part and type(part) for part in parts), end=history.end, fixed=fixed
-        )
+        result = fit(history, *map(_without_values, parts), fixed=fixed)
     except ValueError:  # too few events, as at the start
         return {}
     row = {f"fit.{name}": result.params[name] for name in result.stderr}
     row |= {f"fit.{name}_stderr": float(error) for name, error in result.stderr.items()}
     return row | {"fit.converged": int(result.converged)}
+
+
+def _without_values(part: Any) -> Any:
+    """Its class, unless its lists give the shape of what is fitted."""
+    has_lists = part and any(one.is_list for one in part.parameters().values())
+    return part if has_lists else part and type(part)
 
 
 def can_fit(point: Point) -> bool:

@@ -1,0 +1,1 @@
+"""Choosing the arrivals that the data supports: a trend, cycles and time scales."""

@@ -1,0 +1,140 @@
+"""Whether a fitted rule reproduces who is chosen and the hypergraph, by histories that it grows."""
+
+import itertools
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from hyperagents.analysis.distributions import distribution
+from hyperagents.core.history import History
+from hyperagents.core.streams import replicate_seed
+from hyperagents.core.tables import Floats
+from hyperagents.inference.data.observation import Observation
+from hyperagents.inference.replicas import regrown
+from hyperagents.inference.report.attachment import attachment_tables, log_age_edges
+from hyperagents.inference.report.verdict import FEWEST_EVENTS, Verdict
+from hyperagents.rules import Rule
+
+_RUNS_A_RANK = 40  # 2.5% on each side
+_BINS_A_DECADE = 5
+_REJECTED, _DOUBTED = 0.025, 0.1  # p-values; the usual 79 runs can't give a lower one
+_ATTACHMENT = {"attachment_by_degree": "degree", "attachment_by_age": "age"}
+_DISTRIBUTIONS = {"degrees": "nodes", "sizes": "hyperedges"}
+
+
+class Structure(NamedTuple):
+    tables: dict[str, pd.DataFrame]
+    verdicts: dict[str, Verdict]
+
+
+def compare_structure(observed: Observation, rule: Rule, replicates: int, seed: int) -> Structure:
+    edges = log_age_edges(observed)
+    runs = (regrown(observed, rule, replicate_seed(seed, n + 1)) for n in range(replicates))
+    measured, largest = [], []
+    for one in itertools.chain([observed], runs):
+        measured.append(_measure(one.history, observed.first, edges))
+        largest.append(one.history.degrees().max(initial=0))
+    values = {name: _side_by_side(name, [one[name] for one in measured]) for name in measured[0]}
+    tables = {name: _banded(table) for name, table in values.items()}
+    sizes = {
+        "who is chosen": (_ATTACHMENT, _attachment_misfit(tables)),
+        "hypergraph": (_DISTRIBUTIONS, _distribution_misfit(tables, largest)),
+    }
+    verdicts = {
+        subject: _verdict(pd.concat([values[name] for name in names]), words, observed.n_events)
+        for subject, (names, words) in sizes.items()
+    }
+    return Structure(tables, verdicts)
+
+
+def left_out(runs: ArrayLike) -> np.ndarray:
+    """How many runs lie beyond the band on each side."""
+    return np.maximum(np.add(runs, 1) // _RUNS_A_RANK - 1, 0)
+
+
+def _measure(history: History, first: int, age_edges: Floats) -> dict[str, pd.Series]:
+    """Each measure by the first and last value of its bins."""
+
+    def binned(values: np.ndarray) -> pd.Series:
+        table = distribution(values, "log-binned", bins_a_decade=_BINS_A_DECADE)
+        return table.set_index(["first", "last"])["probability"]
+
+    by_degree, by_age = attachment_tables(history, first, age_edges)
+    return {
+        "degrees": binned(history.degrees()),
+        "sizes": binned(history.sizes()),
+        "attachment_by_degree": by_degree,
+        "attachment_by_age": by_age,
+    }
+
+
+def _side_by_side(name: str, runs: list[pd.Series]) -> pd.DataFrame:
+    """A row a bin and a column a run, the data's first."""
+    table = pd.concat(runs, axis=1, ignore_index=True).sort_index()
+    # An empty bin has probability 0, but no rate of attachment.
+    return table.dropna(subset=0) if name in _ATTACHMENT else table.fillna(0.0)
+
+
+def _banded(table: pd.DataFrame) -> pd.DataFrame:
+    runs = table.drop(columns=0)
+    lowest_first, known = np.sort(runs.to_numpy(float)), runs.count(axis=1).to_numpy()
+    bins, rank = np.arange(len(table)), left_out(known)
+    columns = {
+        "observed": table[0],
+        "low": lowest_first[bins, rank],
+        "median": lowest_first[bins, known // 2],
+        "high": lowest_first[bins, known - 1 - rank],
+    }
+    return pd.DataFrame(columns).reset_index()
+
+
+def _verdict(values: pd.DataFrame, misfit: str, n_events: int) -> Verdict:
+    """By the data's rank among the runs, in its distance from them all over every bin."""
+    values, runs = values[values.std(axis=1) > 0].astype(float), values.shape[1] - 1
+    if values.empty:
+        return Verdict("unclear", "The data leaves nothing to compare.")
+    # Ranks show a misfit in many bins, and standard scores a large one in a few.
+    ranks = special.ndtri(values.rank(axis=1).div(values.count(axis=1) + 1, axis=0))
+    scores = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
+    distances = [(table**2).mean().fillna(0) for table in (ranks, scores)]
+    p_value = min(2 * min((one >= one[0]).mean() for one in distances), 1.0)
+    if p_value <= _REJECTED:
+        return Verdict("no", f"The data rejects the rule (p = {p_value:.2g}). {misfit}")
+    if p_value <= _DOUBTED:
+        return Verdict("unclear", f"There is a sign of misfit (p = {p_value:.2g}). {misfit}")
+    if 2 / (runs + 1) > _DOUBTED or n_events < FEWEST_EVENTS:
+        few = "events" if n_events < FEWEST_EVENTS else "simulated histories"
+        return Verdict("unclear", f"There are too few {few} for a test. {misfit}")
+    return Verdict("yes", f"The data is within chance of the rule. {misfit}")
+
+
+def _attachment_misfit(tables: Mapping[str, pd.DataFrame]) -> str:
+    factors = {}
+    for name, word in _ATTACHMENT.items():
+        table = tables[name].query("observed > 0 and median > 0")
+        if len(table):
+            factors[word] = np.exp(abs(np.log(table["observed"] / table["median"])))
+    return " ".join(
+        f"By {word}, the rate of joining is typically off by a factor of {np.median(one):.2f}, "
+        f"and at worst {one.max():.2f}."
+        for word, one in factors.items()
+    )
+
+
+def _distribution_misfit(tables: Mapping[str, pd.DataFrame], largest: list[int]) -> str:
+    shares = []
+    for name, items in _DISTRIBUTIONS.items():
+        table = tables[name]
+        if len(table) > 1:
+            widths = table["last"] - table["first"] + 1
+            share = abs(table["observed"] - table["median"]) @ widths / 2
+            shares.append(f"the {name} of {share:.1%} of {items}")
+    differing = f"To match, {' and '.join(shares)} would have to change. " * bool(shares)
+    return (
+        f"{differing}The largest degree is {largest[0]:,}, and typically "
+        f"{np.median(largest[1:]):,.0f} in the simulations."
+    )
