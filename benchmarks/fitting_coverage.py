@@ -17,6 +17,7 @@ HAWKES = ha.Hawkes(mu=1, K=0.5, beta=1)
 RISE = {"trend": (2, 10), "trend_times": (0, 365)}
 WEEK = {"cycle": (10, 10, 10, 10, 10, 2, 2), "period": 7}
 WAVES = {"trend": 3 + 2 * np.sin(np.arange(101) / 8), "trend_times": np.arange(101) * 3.65}
+GROWTH = {"trend": np.exp(np.arange(101) / 33), "trend_times": np.arange(101) * 3.65}
 JUMP = {"trend": (2, 10), "trend_times": (200, 200.001)}
 NEW_YEAR = pd.Timestamp("2015-01-01")
 
@@ -69,6 +70,7 @@ CASES = {
     "no bursts: a rise from 2 to 10": Case(ha.VaryingHawkes(6, **RISE), 365, forecasts=True),
     "no bursts: weekdays": Case(ha.VaryingHawkes(54 / 7, **WEEK), 365, forecasts=True),
     "no bursts: waves": Case(ha.VaryingHawkes(6, **WAVES), 365),
+    "no bursts: an exponential rise": Case(ha.VaryingHawkes(6, **GROWTH), 365),
     "no bursts: a jump from 2 to 10": Case(ha.VaryingHawkes(6, **JUMP), 365),
     "no bursts: months, one with its day": Case(ha.Poisson(1), 3652, None, months_and_one_day),
     "no bursts: local midnights": Case(ha.Poisson(3), 1096, None, local_midnights),

@@ -52,15 +52,27 @@ def forecast(fit: "Fit", events: int | None, until: Moment, rng: Seed) -> Histor
 
 
 def forecast_count(fit: "Fit", until: Moment, level: float, rng: Seed) -> CountRange:
-    past, seed, stop = fit.history, as_seed(rng), _stop(fit, None, until)
+    """If the data can't tell bursts from a changing background, the range allows for both."""
+    seed, stop = as_seed(rng), _stop(fit, None, until)
     assert fit.arrivals is not None
-    _coming_times(past, fit.arrivals, stop, seed)  # refuses a time that is too far off
+    _coming_times(fit.history, fit.arrivals, stop, seed)  # refuses a time that is too far off
+    low, median, high = _count_range(fit, stop, level, seed)
+    is_bursty = bool(fit.branching_ratio)
+    if rival := next(
+        (one for one in fit.close_fits if bool(one.branching_ratio) != is_bursty), None
+    ):
+        other = _count_range(rival, stop, level, seed)
+        low, high = min(low, other.low), max(high, other.high)
+    return CountRange(low, median, high)
+
+
+def _count_range(fit: "Fit", stop: Stop, level: float, seed: int) -> CountRange:
     generator, most = streams.stream(seed, streams.ESTIMATES), Budget().events
     counts: list[int] = []
     while len(counts) < _FEWEST_RUNS or (len(counts) < _MOST_RUNS and sum(counts) < _EVENTS_IN_ALL):
         arrivals = fit.drawn("arrivals", generator)
         try:
-            counts.append(len(_times(past, arrivals, stop, as_seed(generator))))
+            counts.append(len(_times(fit.history, arrivals, stop, as_seed(generator))))
         except BudgetError:
             counts.append(most + 1)
     # With this method a further run falls between the two ends as often as the level says.

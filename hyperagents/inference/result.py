@@ -13,13 +13,13 @@ from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.parameters import Parameter
 from hyperagents.core.streams import Seed, as_seed
+from hyperagents.inference.choosing import doubt
 from hyperagents.inference.choosing.choice import Choice
 from hyperagents.inference.data.observation import Moment, Observation
 from hyperagents.inference.estimate import FittedPart
 from hyperagents.inference.forecast import CountRange, forecast, forecast_count
 from hyperagents.inference.holdout import HeldOut, holdout_table
 from hyperagents.inference.likelihoods.findings import Findings
-from hyperagents.inference.likelihoods.ratio_coordinates import total_ratio
 from hyperagents.inference.optimise.intervals import Interval
 from hyperagents.inference.report import checks, summary
 from hyperagents.rules import Rule
@@ -92,10 +92,8 @@ class Fit:
         """Confidence intervals of the fitted parameters. An open end is 0 or infinite."""
         intervals = {name: ends for term in self.findings for name, ends in term.intervals.items()}
         if self.choice:
-            plain = self.estimates[0].top.values
             for name, ends in self.findings[0].intervals.items():
-                correction = self.params[name] / plain[name] if plain[name] else 1.0
-                intervals[name] = self.choice.widened(name, ends, correction)
+                intervals[name] = doubt.parameter_interval(self, name, ends)
         return {name: intervals.get(name, (0.0, math.inf)) for name in self.stderr}
 
     @property
@@ -126,11 +124,14 @@ class Fit:
     @cached_property
     def branching_interval(self) -> Interval | None:
         """The confidence interval of the branching ratio, for self-exciting arrivals."""
-        own, first = self.findings[0].branching_interval, self.estimates[0]
-        if own is None or self.choice is None:
-            return own
-        correction = total_ratio(first.values) - total_ratio(first.top.values)
-        return self.choice.ratio_interval(own, correction)
+        own = self.findings[0].branching_interval
+        return doubt.ratio_interval(self, own) if own and self.choice else own
+
+    @cached_property
+    def close_fits(self) -> list["Fit"]:
+        """Under "auto", the fits of the other arrivals that the data can't tell from these."""
+        parts = self.choice.rival_parts() if self.choice else []
+        return [Fit(self.observed, {"arrivals": part}, self.level, self.seed) for part in parts]
 
     @property
     def rivals(self) -> pd.DataFrame | None:

@@ -19,7 +19,7 @@ from hyperagents.inference.optimise.search import climb
 from hyperagents.inference.replicas import remade, rounded_like
 
 _FEWEST_RUNS, _MOST_RUNS, _EVENTS_IN_ALL = 24, 72, 10**6
-_SLIGHT = 1.0  # of the blur below, where simulations show a bias of under a tenth of an error
+_SLIGHT = 3.0  # of the blur below; up to it, the bias is a small part of a standard error
 _ENOUGH = 0.01
 
 

@@ -50,7 +50,11 @@ def serve(
     if host in (LOOPBACK, "localhost"):
         guarded = TrustedHostMiddleware(_uncompressed(guarded), [LOOPBACK, "localhost"])
     config = uvicorn.Config(
-        guarded, log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=1
+        guarded,
+        log_level="warning",
+        ws_per_message_deflate=False,
+        ws_ping_timeout=None,  # a tab's answer waits unread during long work, such as compiling
+        timeout_graceful_shutdown=1,
     )
     shown_host = socket.gethostname() if host == "0.0.0.0" else host
     url = f"http://{shown_host}:{listener.getsockname()[1]}/"

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from operator import itemgetter
 
 import pandas as pd
 
@@ -11,20 +10,24 @@ from hyperagents.arrivals import Arrivals, Hawkes, VaryingHawkes
 from hyperagents.arrivals.hawkes import Excitation
 from hyperagents.inference.choosing.search import PLAIN, STEADY, Candidate, Search, Shape
 from hyperagents.inference.data.observation import Observation
+from hyperagents.inference.estimate import Estimate, FittedPart
 from hyperagents.inference.likelihoods.base import Values
 from hyperagents.inference.likelihoods.chance import gain_by_chance
 from hyperagents.inference.likelihoods.excitation import values_of_scales
 from hyperagents.inference.likelihoods.ratio_coordinates import total_ratio
-from hyperagents.inference.optimise.intervals import Interval, hull, interval
+from hyperagents.inference.optimise.intervals import interval
 from hyperagents.inference.optimise.normal_law import NormalLaw
 from hyperagents.inference.optimise.search import Peak, climb
 from hyperagents.inference.report.arrival_words import describe_model
 
-MARGIN = 10  # in BIC. Models that are closer can't be told apart.
+# In BIC: the lead that a model needs over the plain process, and over any other to rule it out
+MARGIN, _CLOSE = 10, 6
 _FEWEST_EVENTS = 20
 _MOST_LISTED = 4
 _NOTABLE = 0.1  # a change in the branching ratio
-_DRIFT = 0.1  # of the window. A time scale beyond it, and with no evidence, is no estimate.
+_DRIFT = 0.1  # of the window. Even in the plain process, slower excitation is a trend.
+_IDLE_GAIN = 2
+_NEARLY_CRITICAL, EXPLODING = 0.9, 3  # branching ratios
 
 
 class Choice:
@@ -46,7 +49,7 @@ class Choice:
         periods: Sequence[float],
         level: float,
     ) -> None:
-        self._observed, self._held, self._level = observed, held, level
+        self._observed, self._plain_peaks, self._held, self._level = observed, plain, held, level
         self._search = Search(observed, held, periods)
         self._plain = self._search.run(plain[0])
         self._chosen = self._choose()
@@ -80,40 +83,25 @@ class Choice:
         ]
         return pd.DataFrame(rows)
 
-    def ratio_interval(self, own: Interval, shift: float) -> Interval:
-        """The chosen model's interval, widened by those of the models that do as well.
-
-        `shift` is the correction for rounded times, which the rivals lack.
-        """
-        ends = [own] if self._is_excited(self._chosen) else [(0.0, self._unseen_ratio)]
-        for rival in self._rivals:
-            low, high = NormalLaw.around(rival.peak).interval(total_ratio, self._level)
-            is_excited = self._is_excited(rival)
-            ends.append((max(low + shift, 0.0), high + shift) if is_excited else (0.0, high))
-        return hull(ends)
-
-    def widened(self, name: str, own: Interval, factor: float) -> Interval:
-        """Likewise for a parameter. `factor` is its correction."""
-        ends = [own]
-        if name == "mu" and self.dropped:
-            ends.append((own[0] * max(1 - self._unseen_ratio, 0), own[1]))
-        for rival in self._rivals:
-            if name.startswith("K") and not self._is_excited(rival):
-                ends.append((0.0, own[1]))
-            elif name == "mu" or (rival.shape.scales == self._chosen.shape.scales > 0):
-                low, high = NormalLaw.around(rival.peak).interval(itemgetter(name), self._level)
-                ends.append((low * factor, high * factor))
-        return hull(ends)
+    def rival_parts(self) -> list[FittedPart]:
+        """The models on other backgrounds that are about as good as the chosen one."""
+        return [
+            FittedPart(Hawkes, [Estimate(self._plain_peaks)])
+            if one is self._plain
+            else FittedPart(VaryingHawkes, [Estimate([one.peak])])
+            for one in self._rivals
+        ]
 
     def notes(self) -> Iterator[str]:
         """What the data can't tell apart."""
         is_dated, is_excited = self._observed.is_dated, self._is_excited(self._chosen)
         if other := next((r for r in self._rivals if self._is_excited(r) != is_excited), None):
             model = describe_model(other.arrivals, other.shape.scales, is_dated)
+            ratio = other.arrivals.branching_ratio
+            size = "far above 1" if ratio > EXPLODING else f"of {ratio:.2g}"
             yield (
                 "The data can't tell bursts from a changing background. Another model does about "
-                f"as well ({model}), with a branching ratio of "
-                f"{other.arrivals.branching_ratio:.2g}. The intervals allow for both."
+                f"as well ({model}), with a branching ratio {size}. The intervals allow for both."
             )
         ratio = self._chosen.arrivals.branching_ratio
         close = (one for one in self._search.candidates() if one.bic < self._chosen.bic + MARGIN)
@@ -131,10 +119,11 @@ class Choice:
             margin = MARGIN if one.penalty > self._plain.penalty else 0
             if one.shape not in (PLAIN, STEADY) and one.bic < simplest - margin:
                 return self._settled(one)
-        is_drift = self._plain.arrivals.beta * _DRIFT * self._observed.duration < 1
-        if is_drift and not self._held and not self._is_excited(self._plain):
-            return self._search.without_excitation(self._plain)
-        return self._plain
+        if self._held or self._plain.arrivals.beta * _DRIFT * self._observed.duration > 1:
+            return self._plain
+        if self._is_excited(self._plain):
+            return self._settled(next(one for one in candidates if one is not self._plain))
+        return self._search.without_excitation(self._plain)
 
     def _settled(self, candidate: Candidate) -> Candidate:
         """On a given background a test decides whether there is excitation, and not the BIC."""
@@ -153,15 +142,31 @@ class Choice:
         """For each other background within the margin, the model that would be chosen on it."""
         by_background = {self._chosen.shape[:2]: self._chosen}
         for one in self._search.candidates():
-            if one.bic < self._chosen.bic + MARGIN and not one.mimics_trend:
+            margin = MARGIN if one is self._plain else _CLOSE
+            if one.bic < self._chosen.bic + margin and not one.mimics_trend:
                 by_background.setdefault(one.shape[:2], one)
-        return [self._settled(one) for one in by_background.values() if one is not self._chosen]
+        # Explosive excitation draws a steep curve with few parameters, which is no evidence for it.
+        if self._chosen.arrivals.branching_ratio > _NEARLY_CRITICAL:
+            floor = self._chosen.peak.height - MARGIN / 2
+            calm = (one for one in self._search.candidates() if not one.shape.scales)
+            if twin := next((one for one in calm if one.peak.height > floor), None):
+                by_background.setdefault(twin.shape[:2], twin)
+        others = [self._settled(one) for one in list(by_background.values())[1:]]
+        rivals = (
+            one if self._held or self._is_excited(one) else self._search.without_excitation(one)
+            for one in others
+        )
+        return [one for one in rivals if not self._adds_nothing(one)]
+
+    def _adds_nothing(self, rival: Candidate) -> bool:
+        """Whether it is the chosen model over again, with further parameters that are idle."""
+        chosen = self._chosen
+        is_larger = rival.shape.scales == chosen.shape.scales and rival.penalty > chosen.penalty
+        return is_larger and rival.peak.height < chosen.peak.height + _IDLE_GAIN
 
     @cached_property
-    def _unseen_ratio(self) -> float:
+    def unseen_ratio(self) -> float:
         """The highest ratio that could hide in the data. The slowest excitation hides best."""
-        if self._held:
-            return 0.0
         beta = self._search.slowest
         peak = self._search.refitted(self._chosen, [Excitation(0.1 * beta, beta)], {"beta": beta})
         highest = interval([peak], "K", self._level, 1.0)[1] / beta
@@ -189,7 +194,7 @@ class Choice:
             return "chosen"
         if candidate.mimics_trend:
             return "its slowest excitation is a trend"
-        if abs(behind) < MARGIN:
+        if behind < _CLOSE or candidate in self._rivals:
             return "about as good"
         gain = candidate.peak.height - self._chosen.peak.height
         return "fits worse" if gain < 0 else "gains too little for its parameters"

@@ -79,7 +79,7 @@ def given_periods(period: Any, observed: Observation) -> list[float]:
 
 def fits_window(observed: Observation, period: float) -> bool:
     periods = observed.duration / period
-    return _FEWEST_PERIODS <= periods <= MOST_PERIODS and period >= 1.99 * observed.step
+    return _FEWEST_PERIODS <= periods <= MOST_PERIODS and period >= 1.99 * observed.finest_detail
 
 
 def _calendar(observed: Observation) -> Iterator[tuple[float, Sequence[int]]]:
@@ -141,7 +141,8 @@ def _folded(
     """The number of steps and the phase that do best, on the whole periods of the window."""
     periods = math.floor(observed.duration / period)
     origin = observed.start
-    times = observed.times[: np.searchsorted(observed.times, origin + periods * period)]
+    times = observed.times_off_grid
+    times = times[: np.searchsorted(times, origin + periods * period)]
     cells = ((times - origin) * (_CELLS / period)).astype(np.int64) % _CELLS
     counts = np.bincount(cells, minlength=_CELLS)
     exposures = np.ones(_CELLS)
@@ -166,6 +167,6 @@ def _folded(
         cycle = Cycle(levels, period, origin + period * shift / _CELLS)
         return Proposal(cycle, steps, gains[shift] / noise)  # the levels but one, and the phase
 
-    most = min(1.01 * period / (observed.step or 1e-300), _MOST_PIECES / periods)
+    most = min(1.01 * period / (observed.finest_detail or 1e-300), _MOST_PIECES / periods)
     proposals = (best_with(steps) for steps in choices if steps <= max(most, choices[0]))
     return max(proposals, key=lambda proposal: _merit(observed, proposal))

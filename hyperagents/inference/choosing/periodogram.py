@@ -31,10 +31,10 @@ class Periodogram:
         bins = int(
             np.clip(2 ** math.ceil(math.log2(4 * observed.n_events)), _FEWEST_BINS, _MOST_BINS)
         )
-        if observed.is_spread:  # nothing finer than a step is left in spread times
-            bins = int(np.clip(2 * observed.duration / observed.step, 2, bins))
+        if observed.finest_detail * bins > observed.duration:
+            bins = max(int(observed.duration / observed.finest_detail), 2)
         edges = np.linspace(observed.start, observed.end, bins + 1)
-        before = np.searchsorted(observed.times, edges[1:-1])
+        before = np.searchsorted(observed.times_off_grid, edges[1:-1])
         counts = np.diff(before, prepend=0, append=observed.n_events)
         self._observed, self._length = observed, fft.next_fast_len(_PADDING * bins, real=True)
         self._frequency = bins / self._length / observed.duration  # of the first ordinate
@@ -63,7 +63,7 @@ class Periodogram:
             min(len(ordinates) * math.exp(-height), 1.0),
         )
 
-    def _noise(self, ordinates: Floats) -> Floats:
+    def _noise(self, ordinates: np.ndarray) -> Floats:
         return np.interp(
             ordinates / _NEIGHBOURS - 0.5, np.arange(len(self._block_noise)), self._block_noise
         )

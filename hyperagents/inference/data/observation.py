@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -75,6 +76,19 @@ class Observation:
     def step(self) -> float:
         """The resolution over which most events were spread, or 0."""
         return self.resolution.step if self.is_spread and self.resolution else 0.0
+
+    @cached_property
+    def finest_detail(self) -> float:
+        """Times may lie on a grid without a tie. Nothing finer than its step is in the data."""
+        return self.step or float(np.diff(self.times).min(initial=self.duration))
+
+    @cached_property
+    def times_off_grid(self) -> Floats:
+        """The times, blurred by that much if they weren't spread. A grid would pass for a cycle."""
+        if self.step:
+            return self.times
+        blur = (np.random.default_rng(0).random(self.n_events) - 0.5) * self.finest_detail
+        return (self.times + blur).clip(self.start, self.end)
 
     @property
     def spreading_notes(self) -> list[str]:

@@ -8,21 +8,28 @@ from hyperagents.inference.likelihoods.base import Axis, Likelihood, Slope, Valu
 from hyperagents.inference.optimise.intervals import Interval, interval
 from hyperagents.inference.optimise.search import Peak, climb
 
-_HIGHEST_SIMULATED = 10
-
 
 def ratio_interval(peaks: list[Peak], level: float, inflation: float) -> Interval:
     """From the peaks of a search in which K and beta were both free."""
     return interval(_by_ratio(peaks), "ratio", level, inflation)
 
 
-def at_highest_ratio(peaks: list[Peak], level: float) -> Values:
-    """The likeliest values with the ratio at its interval's upper end, or at 1 if it has none."""
+def nearest_to_critical(peaks: list[Peak], level: float, slowest: float) -> Values:
+    """The likeliest values with a ratio of 1, or as near below it as the ratio's interval goes."""
     same_peaks = _by_ratio(peaks)
     top, highest = same_peaks[0], interval(same_peaks, "ratio", level, 1.0)[1]
-    ratio = highest if highest < _HIGHEST_SIMULATED else max(top.values["ratio"], 1.0)
-    others = [name for name in top.surface.free if name != "ratio"]
-    return _with_jump(climb(top.surface.likelihood, {**top.values, "ratio": ratio}, others).values)
+    anchor = {**top.values, "ratio": min(highest, 1.0)}
+    likelihood, others = top.surface.likelihood, [n for n in top.surface.free if n != "ratio"]
+    values = climb(likelihood, anchor, others).values
+    if values["beta"] < slowest:
+        values = climb(
+            likelihood, values | {"beta": slowest}, [n for n in others if n != "beta"]
+        ).values
+    return _with_jump(values)
+
+
+def with_ratio_held(hawkes: Likelihood, start: Values, free: list[str], enough: float) -> Peak:
+    return climb(_ByRatio(hawkes), _with_ratio(start), [n for n in free if n != "K"], enough)
 
 
 def _by_ratio(peaks: list[Peak]) -> list[Peak]:

@@ -30,7 +30,7 @@ _SAMPLE = 200_000  # events, for the scan for a further time scale
 
 
 def values_of_scales(excitations: Iterable[Excitation]) -> dict[str, float]:
-    values = {}
+    values: dict[str, float] = {}
     for suffix, (K, beta) in zip(SCALE_SUFFIXES, excitations, strict=False):
         values |= {f"K{suffix}": K, f"beta{suffix}": beta}
     return values

@@ -75,7 +75,7 @@ class HawkesFindings(ExcitationFindings):
     @cached_property
     def inflation(self) -> float:
         fit = self.fit
-        if self.unbounded or not fit.params["K"] or self.estimate.corrected:
+        if not fit.params["K"] or self.estimate.corrected:
             return 1.0
         return short_windows.inflation(self.peaks, fit.observed, fit.level, fit.seed)
 

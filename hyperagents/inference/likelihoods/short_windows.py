@@ -2,8 +2,9 @@
 
 The mean rate settles over a time of 1/(beta − K). In a window of few such times the test's
 statistic runs above chi-squared, as near a unit root. Its mean in simulations gives the factor (a
-bootstrap Bartlett correction). The fits that miss look the most regular, so the simulations are
-not of the estimate, but of the least settled process that the plain test accepts.
+bootstrap Bartlett correction), and the highest over the parameters serves for all. The fits that
+miss look the most regular, so the simulations are not of the estimate, but of the process
+nearest to critical that the plain test accepts.
 """
 
 import math
@@ -15,12 +16,13 @@ from hyperagents.core import streams
 from hyperagents.core.limits import SignedStop
 from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.base import Values
-from hyperagents.inference.likelihoods.branching_ratio import at_highest_ratio
+from hyperagents.inference.likelihoods.branching_ratio import nearest_to_critical, with_ratio_held
 from hyperagents.inference.optimise.search import Peak, climb
 from hyperagents.inference.replicas import retimed
 
-_SETTLED = 30  # such times, beyond which simulations show no excess
-_FEWEST_RUNS, _MOST_RUNS, _EVENTS_IN_ALL = 10, 60, 10**6
+_SETTLED = 60  # such times, beyond which simulations show no excess
+_FEWEST_RUNS, _MOST_RUNS, _EVENTS_IN_ALL = 10, 30, 10**6
+_FEWEST_GENERATIONS = 20  # beta·duration; with fewer, a critical process looks regular again
 _MOST_GROWTH = 3  # a run stops at this multiple of the data's events
 _ENOUGH = 0.01
 
@@ -29,21 +31,26 @@ def inflation(peaks: list[Peak], observed: Observation, level: float, seed: int)
     top = peaks[0]
     if (top.values["beta"] - top.values["K"]) * observed.duration > _SETTLED:
         return 1.0
-    truth = at_highest_ratio(peaks, level) if {"K", "beta"} <= {*top.surface.free} else top.values
+    truth: Values = top.values
+    if {"K", "beta"} <= {*top.surface.free}:
+        truth = nearest_to_critical(peaks, level, _FEWEST_GENERATIONS / observed.duration)
     runs = int(np.clip(_EVENTS_IN_ALL // observed.n_events, _FEWEST_RUNS, _MOST_RUNS))
     rng = streams.stream(seed, streams.CALIBRATION)
-    found = [_statistic(top, truth, observed, streams.as_seed(rng)) for _ in range(runs)]
-    known = [one for one in found if math.isfinite(one)]
-    return max(float(np.mean(known)), 1.0) if known else 1.0
+    found = [_statistics(top, truth, observed, streams.as_seed(rng)) for _ in range(runs)]
+    known = [one for one in found if one and math.isfinite(sum(one))]
+    return max(float(np.mean(known, axis=0).max()), 1.0) if known else 1.0
 
 
-def _statistic(top: Peak, truth: Values, observed: Observation, seed: int) -> float:
-    """Twice the gain over the truth, for each free parameter. Chi-squared's mean is 1."""
+def _statistics(top: Peak, truth: Values, observed: Observation, seed: int) -> list[float]:
+    """The tests of each true value, on one simulation. Chi-squared's mean is 1."""
     arrivals = Hawkes(truth["mu"], truth["K"], truth["beta"])
-    stop = SignedStop(_MOST_GROWTH * observed.n_events, observed.end)
+    stop, free = SignedStop(_MOST_GROWTH * observed.n_events, observed.end), top.surface.free
     try:
         likelihood = top.surface.likelihood.on(retimed(observed, arrivals, stop, seed))
     except ValueError:  # no event
-        return math.nan
-    best = climb(likelihood, truth, top.surface.free, _ENOUGH)
-    return 2 * (best.height - likelihood(truth)) / len(top.surface.free)
+        return []
+    held = [climb(likelihood, truth, [n for n in free if n != name], _ENOUGH) for name in free]
+    if {"K", "beta"} <= {*free}:
+        held.append(with_ratio_held(likelihood, truth, free, _ENOUGH))
+    best = climb(likelihood, truth, free, _ENOUGH)
+    return [2 * max(best.height - peak.height, 0) for peak in held]

@@ -33,7 +33,7 @@ def corrected(
     """Correct the coordinates at `keys`, by about that many runs. None if too many fail."""
     coordinates, block = plain.coordinates, np.ix_(keys, keys)
     low, high, seen = coordinates.low[keys], coordinates.high[keys], plain.centre[keys]
-    plain_root = np.linalg.cholesky(plain.covariance[block])
+    plain_root = np.linalg.cholesky(plain.covariance[block]).astype(float)
     centre, root = seen, plain_root
     a_round = 2 * math.ceil(max(runs / _ROUNDS, 2 * len(keys) + 2) / 2)
     points, misses = np.zeros((2, 0, len(keys)))

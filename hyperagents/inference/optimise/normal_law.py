@@ -64,13 +64,13 @@ class NormalLaw:
 
     def stderr(self, of: Callable[[Values], float]) -> float:
         gradient = self._gradient(of)
-        return math.sqrt(max(gradient @ self.covariance @ gradient, 0.0))
+        return math.sqrt(max(float(gradient @ self.covariance @ gradient), 0.0))
 
     def interval(self, of: Callable[[Values], float], level: float) -> Interval:
         """A function's values at the two likeliest points that are as far off as the level says."""
         gradient = self._gradient(of)
         heading = self.covariance @ gradient
-        reach = heading * z_of(level) / (math.sqrt(max(gradient @ heading, 0.0)) or 1.0)
+        reach = heading * z_of(level) / (math.sqrt(max(float(gradient @ heading), 0.0)) or 1.0)
         ends = [of(self.values_at(self.centre + way * reach)) for way in (-1, 0, 1)]
         return min(ends), max(ends)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hyperagents.inference.result import Fit
 
 _CALENDAR = {DAYS_IN["day"]: "daily", DAYS_IN["week"]: "weekly", DAYS_IN["year"]: "yearly"}
+_LONGEST = 32  # letters, for the cycles in a table's cell
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -21,7 +22,8 @@ def describe_model(arrivals: VaryingHawkes, scales: int, is_dated: bool) -> str:
     """Such as "trend of 4 knots, weekly cycle, no bursts"."""
     baseline, knots = arrivals.baseline, len(arrivals.trend)
     parts = [f"trend of {knots} knots" if knots > 2 else "straight trend"] * baseline.has_trend
-    parts += [_name(cycle, is_dated) for cycle in baseline.cycles]
+    names = [_name(cycle, is_dated) for cycle in baseline.cycles]
+    parts += names if len(", ".join(names)) < _LONGEST else [f"{_COUNTS[len(names)]} cycles"]
     if not parts and scales < 2:
         return "plain Hawkes" if scales else "Poisson"
     bursts = {0: "no bursts", 1: "bursts"}.get(scales) or f"bursts on {_COUNTS[scales]} time scales"
@@ -35,6 +37,8 @@ def findings(fit: "Fit") -> Iterator[str]:
         yield f"Events come in bursts: each sets off {ratio:.2g} others on average. {figures}"
     elif high == 0:
         yield "Excitation is held at 0."
+    elif any(one.branching_ratio == 0 for one in fit.close_fits) and ratio:
+        yield f"Events may come in bursts, or the background rate may change. {figures}"
     else:
         yield f"The data doesn't show that events set each other off. {figures}"
     if isinstance(fit.arrivals, VaryingHawkes):
@@ -49,13 +53,7 @@ def findings(fit: "Fit") -> Iterator[str]:
 
 
 def show_period(period: float, is_dated: bool) -> str:
-    return (
-        show_duration(period, True)
-        if is_dated
-        else f"{period:,.10g}"
-        if period > 1e3
-        else f"{period:.4g}"
-    )
+    return show_duration(period, True) if is_dated else f"{float(f'{period:.5g}'):,.15g}"
 
 
 def _trend(baseline: Baseline, mu: float, start: float, end: float) -> str:

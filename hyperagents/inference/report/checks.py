@@ -122,4 +122,4 @@ def run_checks(fit: "Fit", replicates: int, rng: Seed) -> Checks:
     if fit.rule is None:
         return checks
     tables, verdicts = compare_structure(observed, fit.rule, replicates, seed)
-    return replace(checks, replicates=replicates, holds=checks.holds | verdicts, **tables)  # type: ignore[arg-type]
+    return replace(checks, replicates=replicates, holds=checks.holds | verdicts, **tables)

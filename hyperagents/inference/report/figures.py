@@ -55,7 +55,9 @@ def _plot_rate(ax: Axes, fit: Fit) -> None:
     if fit.arrivals:
         moments = np.linspace(fit.start, fit.end, _CURVE_POINTS)
         label = "background rate" if fit.arrivals.branching_ratio else "fitted rate"
-        ax.plot(moments, fit.arrivals.intensity(moments), color=BLUE, label=label)
+        ax.plot(
+            *fit.arrivals.intensity_curve(moments, np.zeros(0)), color=BLUE, lw=1.2, label=label
+        )
     ax.set(xlabel="time", ylabel="events a unit of time", xlim=edges[[0, -1]])
     ax.set_ylim(-0.02 * ax.get_ylim()[1], 1.15 * ax.get_ylim()[1])
     if fit.observed.is_dated:  # Matplotlib counts days from 1970 too
