@@ -19,7 +19,8 @@ from hyperagents.inference.optimise.surface import Surface
 GAIN_BY_CHANCE = 4.0
 
 _MOST_STEPS = 200
-_MOST_HALVINGS = 30
+_MOST_TRIES = 20
+_REGROWTH = 1.5  # of the longest step, after one that succeeds
 _LONGEST_STEP = 2.0  # in coordinates: a factor of e²
 _HOPELESS = 0.05
 _FLAT = 1e-4  # a curvature that gives a standard error of 100 on the log scale
@@ -102,25 +103,32 @@ def climb(
     height = surface.height(point)
     if not free or not math.isfinite(height):
         return Peak(surface, point, height, np.zeros((len(free), len(free))), not free)
-    converged = False
+    converged, longest = False, _LONGEST_STEP
     for _ in range(_MOST_STEPS):
         slope = surface.slope(point, height)
-        step = _step_within_bounds(surface, point, slope)
+        step = _step_within_bounds(surface, point, slope, _LONGEST_STEP)
         promise = slope.gradient @ step / 2
         if promise < max(enough, _HOPELESS * (to_beat - height)):
             converged = bool(promise < enough)
             break
-        # A small promise that fails is lost in rounding, and halving wouldn't find it.
+        # A small promise that fails is lost in rounding, and a shorter step wouldn't find it.
         is_small = promise < 1000 * enough
-        higher = _higher_along(surface, point, height, step, 2 if is_small else _MOST_HALVINGS)
-        if higher is None:
+        for _ in range(2 if is_small else _MOST_TRIES):
+            # A shorter limit tames the flat directions, and leaves the steep ones their step.
+            if longest < _LONGEST_STEP:
+                step = _step_within_bounds(surface, point, slope, longest)
+            if higher := _higher_along(surface, point, height, step):
+                break
+            longest = min(longest, abs(step).max()) / 3
+        else:
             converged = bool(is_small)
             break
         point, height = higher
+        longest = min(_REGROWTH * longest, _LONGEST_STEP)
     return Peak(surface, point, height, slope.hessian, converged)
 
 
-def _step_within_bounds(surface: Surface, point: Floats, slope: Slope) -> Floats:
+def _step_within_bounds(surface: Surface, point: Floats, slope: Slope, longest: float) -> Floats:
     """Newton's step for the coordinates that don't press against a bound."""
 
     def presses(direction: Floats) -> Floats:
@@ -129,24 +137,24 @@ def _step_within_bounds(surface: Surface, point: Floats, slope: Slope) -> Floats
     held = presses(slope.gradient)
     while True:
         step, moving = np.zeros(len(point)), np.flatnonzero(held == 0)
-        step[moving] = _uphill(slope.gradient[moving], slope.hessian[moving][:, moving])
+        step[moving] = _uphill(slope.gradient[moving], slope.hessian[moving][:, moving], longest)
         if not presses(step)[moving].any():
             return step
         held = np.logical_or(held, presses(step))
 
 
-def _uphill(gradient: Floats, hessian: Floats) -> Floats:
+def _uphill(gradient: Floats, hessian: Floats, longest: float) -> Floats:
     """Newton's step, made to lead up and to stay short where the surface isn't a hill."""
     curvatures, directions = np.linalg.eigh(hessian)
     rises = gradient @ directions
-    least_curvatures = np.maximum(abs(rises) / _LONGEST_STEP, 1e-12)
+    least_curvatures = np.maximum(abs(rises) / longest, 1e-12)
     return directions @ (rises / np.maximum(abs(curvatures), least_curvatures))
 
 
 def _higher_along(
-    surface: Surface, point: Floats, height: float, step: Floats, tries: int
+    surface: Surface, point: Floats, height: float, step: Floats
 ) -> tuple[Floats, float] | None:
-    """Try the step as far as the first bound, then halves of it."""
+    """Try the step, as far as the first bound."""
     bounds = np.where(step < 0, surface.low, surface.high)
     reach = np.divide(bounds - point, step, out=np.full(len(step), math.inf), where=step != 0)
     if np.count_nonzero(reach < 1) > 1:  # stopping at each bound in turn would take a step each
@@ -154,10 +162,8 @@ def _higher_along(
         if (trial_height := surface.height(trial)) > height:
             return trial, trial_height
     share = min(1.0, reach.min())
-    for _ in range(tries):
-        trial = np.where(share >= reach, bounds, point + share * step)
-        trial_height = surface.height(trial)
-        if trial_height > height or (trial_height == height and share == reach.min()):
-            return trial, trial_height
-        share /= 2
+    trial = np.where(share >= reach, bounds, point + share * step)
+    trial_height = surface.height(trial)
+    if trial_height > height or (trial_height == height and share == reach.min()):
+        return trial, trial_height
     return None
