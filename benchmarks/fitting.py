@@ -84,11 +84,13 @@ def hawkes() -> None:
         return hawkesbook.exp_log_likelihood(times, end, found)
 
     def with_intervals() -> float:
-        fit = ha.fit(times, start=0)
+        fit = ha.fit(times, None, "hawkes", start=0)
         return fit.intervals and fit.log_likelihood
 
     contenders = {
-        "hyperagents, with standard errors": lambda: ha.fit(times, start=0).log_likelihood,
+        "hyperagents, with standard errors": lambda: (
+            ha.fit(times, None, "hawkes", start=0).log_likelihood
+        ),
         "hyperagents, with intervals too": with_intervals,
         "intensify, with standard errors": by_intensify,
         "hawkesbook": by_hawkesbook,
@@ -99,21 +101,65 @@ def hawkes() -> None:
         print(f"  {name:<36}{seconds(fit, 3):7.3f} s   log-likelihood {height:.3f}")
 
 
+def two_exponentials() -> None:
+    times = ha.VaryingHawkes(0.1, 5, 20, K2=0.25, beta2=1).simulate(until=10**5, rng=1)
+    shape = ha.VaryingHawkes(0.2, 3, 10, K2=0.6, beta2=2)  # the start of both
+
+    def by_intensify() -> float:
+        kernel = intensify.SumExponentialKernel([0.3, 0.3], [10.0, 2.0])
+        return intensify.Hawkes(mu=0.2, kernel=kernel).fit(times, T=1e5).log_likelihood
+
+    contenders = {
+        "hyperagents": lambda: ha.fit(times, None, shape, start=0, end=1e5).log_likelihood,
+        "hyperagents, auto": lambda: ha.fit(times, start=0, end=1e5).log_likelihood,
+        "intensify": by_intensify,
+    }
+    print(f"\nTwo exponentials, {len(times):,} events")
+    for name, fit in contenders.items():
+        height = fit()
+        print(f"  {name:<36}{seconds(fit):7.3f} s   log-likelihood {height:.3f}")
+
+
+def auto() -> None:
+    print("\nThe default, auto: the fit, and the fit with all its intervals")
+    for events in (30_000, 10**6):
+        rich = ha.VaryingHawkes(
+            *(events / 2000, 200, 1000, [1, 4, 2, 3], [0, 300, 600, 1000]),
+            *([1, 1, 4, 6, 5, 3], 1, 0, [3, 3, 3, 3, 3, 1, 1], 7),
+            K2=15,
+            beta2=50,
+        )
+        plain = HAWKES.simulate(events=events, rng=1)
+        cases = {
+            "Poisson": ha.Poisson().simulate(events=events, rng=1),
+            "plain Hawkes": plain,
+            "plain Hawkes, rounded to 1/beta": np.floor(plain * HAWKES.beta),
+            "a trend, two cycles, two time scales": rich.simulate(events=events, rng=1),
+        }
+        for name, times in cases.items():
+            repeats = 3 if events < 10**5 else 1
+            alone = seconds(lambda times=times: ha.fit(times), repeats)
+            in_all = seconds(lambda times=times: str(ha.fit(times)), repeats)
+            print(f"  {events:,} events, {name}: {alone:.2f} s and {in_all:.2f} s", flush=True)
+
+
 def ba_kernel(beta_edges: float) -> None:
     rule = ha.BAKernel(beta_edges)
     small, medium, large = (grown(rule, events) for events in (2000, 10**5, 10**6))
     print(f"\nThe BA kernel with beta_edges = {beta_edges:g}, and Hawkes arrivals")
-    estimate = ha.fit(small, "ba").params["beta_edges"]
-    ours = seconds(lambda: [ha.fit(small, "ba") for _ in range(20)]) / 20
+    estimate = ha.fit(small, "ba", "hawkes").params["beta_edges"]
+    ours = seconds(lambda: [ha.fit(small, "ba", "hawkes") for _ in range(20)]) / 20
     print(f"  2,000 events: {1000 * ours:.2f} ms, estimate {estimate:.6g}")
     for direct_sum in (DirectSum, TabulatedSum):
         stand_in = direct_sum(small, rule.delta)
         with mock.patch.object(LinksLikelihood, "__call__", stand_in), np.errstate(all="ignore"):
-            estimate = ha.fit(small, "ba").params["beta_edges"]
-            theirs = seconds(lambda: ha.fit(small, "ba"), 3)
+            estimate = ha.fit(small, "ba", "hawkes").params["beta_edges"]
+            theirs = seconds(lambda: ha.fit(small, "ba", "hawkes"), 3)
         name = direct_sum.__name__
         print(f"    on a {name}: {theirs:.2f} s, estimate {estimate:.6g}: {theirs / ours:.0f}×")
-    at_medium, at_large = (seconds(lambda h=h: ha.fit(h, "ba"), 3) for h in (medium, large))
+    at_medium, at_large = (
+        seconds(lambda h=h: ha.fit(h, "ba", "hawkes"), 3) for h in (medium, large)
+    )
     growth = at_large / at_medium
     print(f"  10^5 events {at_medium:.3f} s; 10^6 events {at_large:.2f} s: {growth:.1f}×")
 
@@ -121,12 +167,12 @@ def ba_kernel(beta_edges: float) -> None:
 def teams() -> None:
     history = grown(ha.Teams(0.5, 1.5, 1.0, 0.05), 10**5)
     ha.fit(history.at(event=100), "teams")
-    print(f"\nTeams, 10^5 events: {seconds(lambda: ha.fit(history, 'teams'), 3):.2f} s")
+    print(f"\nTeams, 10^5 events: {seconds(lambda: ha.fit(history, 'teams', 'hawkes'), 3):.2f} s")
 
 
 def without_excitation() -> None:
     times = ha.Poisson().simulate(events=10**6, rng=1)
-    taken = seconds(lambda: ha.fit(times).intervals, 1)
+    taken = seconds(lambda: ha.fit(times, None, "hawkes").intervals, 1)
     print(f"\nPoisson data fitted as Hawkes, 10^6 events, with intervals: {taken:.2f} s")
 
 
@@ -139,6 +185,8 @@ def power_law() -> None:
 if __name__ == "__main__":
     print(describe_machine("numba", "numpy", "intensify", "hawkesbook"))
     hawkes()
+    two_exponentials()
+    auto()
     for ageing in (0, 0.05, 2):
         ba_kernel(ageing)
     teams()

@@ -79,6 +79,7 @@ CASES = {
     "bursts on weekdays": Case(ha.VaryingHawkes(54 / 7, 4, 10, **WEEK), 365, forecasts=True),
     "bursts on two time scales": Case(ha.VaryingHawkes(0.5, 5, 20, K2=0.3, beta2=1), 3000),
     "plain": Case(HAWKES, 300, forecasts=True),
+    "plain: ratio 0.9": Case(ha.Hawkes(0.2, 0.9, 1), 2000),
     "plain: ba, beta_edges 2": Case(HAWKES, 1500, ha.BAKernel(2)),
     "plain: ba, beta_edges 0": Case(HAWKES, 1500, ha.BAKernel(0)),
     "plain: ba_bip": Case(HAWKES, 1500, ha.BipartiteBAKernel(1, 2.4)),

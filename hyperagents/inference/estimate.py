@@ -20,10 +20,13 @@ class Estimate:
         Where the search ended, the best peak first.
     corrected
         The estimates without the bias that comes from spreading rounded times, if there is any.
+    is_blurred
+        Whether there is such a bias. It stays where no correction was found.
     """
 
     peaks: list[Peak]
     corrected: NormalLaw | None = None
+    is_blurred: bool = False
 
     @property
     def top(self) -> Peak:

@@ -58,7 +58,7 @@ def log_likelihood(
     given = {"arrivals": arrivals, "rule": rule}
     parts, observed = _model(given)[0], observe(data, start, end, resolution, rng)
     terms = _terms(observed, parts, given, {})
-    return sum(term(term.values_of(given[role])) for role in parts for term in terms[role])
+    return sum(term.of_part(given[role]) for role in parts for term in terms[role])
 
 
 def fit(
@@ -136,7 +136,11 @@ def fit(
             raise ValueError("holdout forecasts the number of events, so it needs arrivals.")
         held_out = HeldOut(observed.end, observed.n_events)
         cut = observed.end - _HOLDOUT.check("holdout", holdout) * observed.duration
+        # Events that are recorded up to the cut count with their whole step.
+        cut = min(cut, observed.end - 1.01 * observed.step)
         observed = _checked_window(observe(data, start, cut, resolution, seed))
+        if observed.end >= held_out.end:
+            raise ValueError(f"holdout = {holdout} leaves nothing out: the times are too coarse.")
     periods = given_periods(period, observed)
     fitted = {
         role: FittedPart(parts[role], [_estimate(term, given[role], held, guesses) for term in own])
@@ -256,6 +260,7 @@ def _terms(
                 f"The likelihoods of {part.__name__} need one axis for each of its parameters "
                 f"({', '.join(part.parameters())}), and have: {', '.join(sought) or 'none'}."
             )
-        if idle := [name for name in fixed if name in part.parameters() and name not in sought]:
-            raise ValueError(f"{idle[0]} can't be fixed. A fit can hold: {', '.join(sought[:9])}.")
+        plain = [name for name in part.parameters() if name in sought]
+        if idle := [name for name in fixed if name in part.parameters() and name not in plain]:
+            raise ValueError(f"{idle[0]} can't be fixed. A fit can hold: {', '.join(plain)}.")
     return terms

@@ -34,6 +34,8 @@ def retimed(observed: Observation, arrivals: Arrivals, stop: SignedStop, seed: i
     past = observed.history.times[: observed.first - 1]
     state = arrivals.new_state(past, observed.start)
     times = arrivals.times_from(observed.start, state, stop, seed)
+    if len(times) < 2:
+        raise ValueError("These arrivals leave the window empty.")
     end = times[-1] if len(times) == stop.events else stop.last_time
     history = replace(history_of_times(np.append(past, times)), end=float(end))
     return Observation(history, observed.start, observed.first, 0, None)

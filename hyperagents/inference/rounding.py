@@ -49,7 +49,7 @@ def _corrected(
         if name not in likelihood.nuisance and not math.isnan(top.stderr[name])
     ]
     if not keys or np.linalg.eigvalsh(plain.covariance[np.ix_(keys, keys)]).min() < 1e-14:
-        return estimate
+        return replace(estimate, is_blurred=True)
 
     def estimator(values: Values) -> Values | None:
         try:
@@ -62,7 +62,7 @@ def _corrected(
         return peak.values if math.isfinite(peak.height) else None
 
     runs = int(np.clip(_EVENTS_IN_ALL // observed.n_events, _FEWEST_RUNS, _MOST_RUNS))
-    return replace(estimate, corrected=indirect.corrected(plain, keys, estimator, runs, rng))
+    return Estimate(estimate.peaks, indirect.corrected(plain, keys, estimator, runs, rng), True)
 
 
 def _blur(estimate: Estimate, observed: Observation) -> float:

@@ -1,6 +1,10 @@
 import json
+import re
 import sys
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from support.checks import shared_data
 from support.growing import grown
@@ -25,16 +29,47 @@ def test_the_files_hold_the_fit(teams_file, tmp_path, capsys):
     out = tmp_path / "out"
     record = run_fit(teams_file, out, "--fix", "alpha=1", "--end", "150", "--forecast", "170")
     fit = ha.fit(ha.read(teams_file), "teams", fixed={"alpha": 1}, end=150)
-    assert str(fit) in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert str(fit) in printed
+    assert "95% range: {:,} to {:,}".format(*fit.forecast_count(170)[::2]) in printed
     assert (record["params"], record["stderr"]) == (fit.params, fit.stderr)
     assert record["intervals"]["mu"] == list(fit.intervals["mu"])
     point = ha.Scenario.load(out / "scenario.toml").points[0]
     assert (point.rule, point.arrivals, point.stop.events) == (fit.rule, fit.arrivals, fit.n_events)
     assert ha.read(out / "forecast.hif.json") == fit.forecast(until=170, rng=0)
+    assert record["forecast"]["high"] == fit.forecast_count(170).high
     report = (out / "report.html").read_text()
     assert report.count("<img") == 3
     assert "&lt;b&gt;" in report
     assert "<b>" not in report
+
+
+def test_overwriting_leaves_no_forecast_of_another_model(teams_file, tmp_path):
+    run_fit(teams_file, tmp_path / "out", "--rule", "none", "--forecast", "400")
+    assert (tmp_path / "out/forecast.hif.json").exists()
+    run_fit(teams_file, tmp_path / "out", "--rule", "none", "--arrivals", "poisson", "--overwrite")
+    assert not (tmp_path / "out/forecast.hif.json").exists()
+
+
+def test_a_dated_fit_opens_with_its_verdict_and_can_be_run_as_it_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    truth = ha.VaryingHawkes(
+        8, trend=[1, 3], trend_times=[0, 350], cycle=[5] * 5 + [1] * 2, period=7
+    )
+    days = np.datetime64("2021-03-01") + truth.simulate(until=350, rng=1).astype(int)
+    Path("days.csv").write_text("\n".join(["date", *days.astype(str)]))
+    record = run_fit("days.csv", Path("my fit"), "--seed", "7", "--holdout", "0.2")
+    assert (record["seed"], record["start_date"][:10]) == (7, "2021-03-01")
+    assert record["rivals"][0]["arrivals"] == "straight trend, weekly cycle, no bursts"
+    assert record["holdout"][0]["events"] == len(days) - record["n_events"]
+    report = Path("my fit/report.html").read_text()
+    assert report.index("Does the model hold for the timing?") < report.index("<table")
+    assert "M_PP" not in report
+    monkeypatch.chdir("my fit")
+    command = re.search(r"<pre>hyperagents (.*?)</pre>", report)[1].split()
+    assert main([*command, "--no-report"]) == 0
+    events = pd.read_csv("my_fit-runs/summary.csv")["events"]
+    assert events.mean() == pytest.approx(record["n_events"], rel=0.05)
 
 
 def test_earlier_results_are_kept(tmp_path, monkeypatch, capsys):
@@ -95,7 +130,7 @@ def test_real_data_goes_to_a_report(name, kind, events, resolution, trial, tmp_p
     assert (record["rule"].pop("kind"), record["n_events"]) == (kind, events)
     assert record["resolution"] == pytest.approx(resolution, rel=1e-4)
     assert record["converged"]
-    assert not record["undetermined"]
+    assert not set(record["undetermined"]) & set(record["rule"])
     assert "spread at random" in (tmp_path / "report.html").read_text()
     if trial:  # from an independent implementation
         assert tuple(record["rule"].values()) == pytest.approx(trial, rel=0.005)

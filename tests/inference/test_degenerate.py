@@ -27,12 +27,12 @@ def odd_case(rng):
         return choices[rng.integers(len(choices))]
 
     rule, unit = pick(*RULES), pick(1, 1, 1, 1e-50, 1e50, 1e-300, 1e90, 1e200)
-    history = grown(rule, ha.Hawkes(1, 0.5, 1), pick(0, 1, 2, 3, 12), int(rng.integers(100)))
+    history = grown(rule, ha.Hawkes(1, 0.5, 1), pick(0, 1, 2, 3, 12, 40), int(rng.integers(100)))
     times = (pick(*SHAPES)(history.event_times) + pick(0, 0, -7, 1e15)) * unit
     metadata = pick({}, {}, {"dated": True})
     history = replace(history, event_times=times, end=times[-1], metadata=metadata)
     options = pick({}, {"resolution": unit}, {"start": times[0] - unit}, {"end": times[-1] + unit})
-    return history, rule.kind, pick("hawkes", "hawkes", "poisson"), options
+    return history, rule.kind, pick("auto", "hawkes", "poisson"), options
 
 
 def test_odd_data_is_fitted_soundly_or_refused():

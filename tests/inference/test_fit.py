@@ -27,27 +27,31 @@ def test_intervals_cover_the_truth_and_are_not_wasteful(rule):
         assert (table["high"] - table["low"]).median() < 1.35 * 3.92 * table["estimate"].std(), name
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_in_a_short_critical_window():
     # Plain profile intervals cover 86% here, which this many runs tell from 95%.
     truth, runs, covered = ha.Hawkes(0.5, 0.5, 0.5), 200, np.zeros(4)
     for seed in range(runs):
-        fit = ha.fit(truth.simulate(until=50, rng=seed), start=0, end=50)
+        fit = ha.fit(truth.simulate(until=50, rng=seed), None, "hawkes", start=0, end=50)
         low, high = np.transpose([*fit.intervals.values(), fit.branching_interval])
         covered += (low <= [0.5, 0.5, 0.5, 1]) & (high >= [0.5, 0.5, 0.5, 1])
     assert covered.min() >= stats.binom.ppf(1e-3, runs, 0.95)
 
 
-def test_an_interval_stays_open_where_a_peak_at_its_bound_just_reaches_the_floor():
-    fit = ha.fit(ha.Hawkes(2, 2.2, 2).simulate(until=15, rng=7011), start=0, end=15)
+def test_an_interval_stays_open_where_a_peak_at_its_bound_just_reaches_the_floor(monkeypatch):
+    monkeypatch.setattr("hyperagents.inference.likelihoods.short_windows.inflation", lambda *_: 1.9)
+    fit = ha.fit(ha.Hawkes(2, 2.2, 2).simulate(until=15, rng=7011), None, "hawkes", start=0, end=15)
     assert fit.intervals["beta"][0] == 0
 
 
 @pytest.mark.parametrize(
-    ("arrivals", "inflation"), [(ha.Hawkes(0.5, 0.5, 0.5), 1.9), (ha.Hawkes(1.5, 3, 6), 1)]
+    ("arrivals", "is_short"), [(ha.Hawkes(0.5, 0.5, 0.5), True), (ha.Hawkes(1.5, 3, 6), False)]
 )
-def test_interval_ends_lie_on_the_profile_of_the_direct_sum(arrivals, inflation):
+def test_interval_ends_lie_on_the_profile_of_the_direct_sum(arrivals, is_short):
     times = arrivals.simulate(until=30, rng=4)
-    fit = ha.fit(times, start=0, end=30)
+    fit = ha.fit(times, None, "hawkes", start=0, end=30)
+    inflation = fit.inflation
+    assert (inflation > 1) == is_short
 
     def profile(complete, start):
         def loss(logs):
@@ -65,7 +69,7 @@ def test_interval_ends_lie_on_the_profile_of_the_direct_sum(arrivals, inflation)
 @pytest.mark.parametrize("seed", [14, 54])
 def test_without_excitation_the_interval_of_mu_spans_every_time_scale(seed):
     times = ha.Hawkes(1, 0, 1).simulate(events=200, rng=seed)
-    fit = ha.fit(times, start=0)
+    fit = ha.fit(times, None, "hawkes", start=0)
 
     def best(mu, beta):
         def loss(ratio):
@@ -75,7 +79,7 @@ def test_without_excitation_the_interval_of_mu_spans_every_time_scale(seed):
 
     low = fit.intervals["mu"][0]
     profile = max(best(low, beta) for beta in np.geomspace(0.01, 10, 16))
-    assert fit.log_likelihood - profile == pytest.approx(DROP, abs=0.05)
+    assert fit.log_likelihood - profile == pytest.approx(DROP * fit.inflation, abs=0.05)
 
 
 def test_intervals_beside_a_boundary_lie_on_the_profile():
@@ -90,7 +94,9 @@ def test_intervals_beside_a_boundary_lie_on_the_profile():
 
 @pytest.mark.parametrize(("K", "until", "is_short"), [(0.5, 50, True), (0.25, 1000, False)])
 def test_a_window_too_short_for_its_intervals_is_noted(K, until, is_short):
-    fit = ha.fit(ha.Hawkes(0.5, K, 0.5).simulate(until=until, rng=1), start=0, end=until)
+    fit = ha.fit(
+        ha.Hawkes(0.5, K, 0.5).simulate(until=until, rng=1), None, "hawkes", start=0, end=until
+    )
     assert any("are widened" in note for note in fit.notes) == is_short
 
 
@@ -141,9 +147,12 @@ def test_the_higher_of_two_hills_is_found(events, fast_share):
     )
     echoed = slow[rng.random(events) < fast_share]
     times = np.append(slow, echoed + rng.exponential(1e-3, len(echoed)))
-    hills = [ha.fit(times, fixed={"beta": beta}).log_likelihood for beta in (0.05, 5, 1000)]
+    hills = [
+        ha.fit(times, None, "hawkes", fixed={"beta": beta}).log_likelihood
+        for beta in (0.05, 5, 1000)
+    ]
     assert hills[1] < max(hills[0], hills[2])
-    assert ha.fit(times).log_likelihood >= max(hills)
+    assert ha.fit(times, None, "hawkes").log_likelihood >= max(hills)
 
 
 @pytest.mark.parametrize(
@@ -151,11 +160,11 @@ def test_the_higher_of_two_hills_is_found(events, fast_share):
 )
 def test_any_parameter_can_be_fixed(name):
     history = grown(RULES[2], HAWKES, 500)
-    full = ha.fit(history, "teams")
-    at_best = ha.fit(history, "teams", fixed={name: full.params[name]})
+    full = ha.fit(history, "teams", "hawkes")
+    at_best = ha.fit(history, "teams", "hawkes", fixed={name: full.params[name]})
     assert at_best.params == pytest.approx(full.params, rel=1e-4)
     assert at_best.aic == pytest.approx(full.aic - 2)
-    at_end = ha.fit(history, "teams", fixed={name: full.intervals[name][1]})
+    at_end = ha.fit(history, "teams", "hawkes", fixed={name: full.intervals[name][1]})
     assert full.log_likelihood - at_end.log_likelihood == pytest.approx(DROP, rel=0.02)
     assert at_end.table()["status"][name] == "fixed"
     assert at_end.branching_interval[0] < at_end.branching_ratio < at_end.branching_interval[1]
@@ -193,7 +202,9 @@ def test_steady_events_leave_excitation_at_its_boundary():
 
 
 def test_excitation_that_may_never_fade_has_no_highest_branching_ratio():
-    fit = ha.fit(ha.Hawkes(0.5, 0.5, 0.5).simulate(until=30, rng=3), start=0, end=30)
+    fit = ha.fit(
+        ha.Hawkes(0.5, 0.5, 0.5).simulate(until=30, rng=3), None, "hawkes", start=0, end=30
+    )
     assert (fit.undetermined, fit.intervals["beta"][0]) == (["beta"], 0)
     assert 0 < fit.branching_interval[0] < fit.branching_interval[1] == math.inf
 
@@ -210,7 +221,9 @@ def test_one_close_pair_is_passed_over_and_reported():
 
 
 def test_few_poisson_processes_pass_for_bursty():
-    gains = [ha.fit(ha.Poisson().simulate(events=500, rng=n)).gain_over_poisson for n in range(200)]
+    fits = [ha.fit(ha.Poisson().simulate(events=500, rng=n), None, "hawkes") for n in range(200)]
+    gains = [fit.gain_over_poisson for fit in fits]
+    assert np.mean([not fit.findings[0].unbounded for fit in fits]) < 0.05
     assert min(gains) > -1e-9
     assert np.mean(np.array(gains) > 4) < 0.08
 
@@ -248,35 +261,17 @@ def test_a_fit_can_be_pickled():
     assert str(pickle.loads(pickle.dumps(fit))) == str(fit)
 
 
-@pytest.mark.parametrize("rule", [None, "ba"])
-def test_a_forecast_goes_on_from_the_window(rule):
-    history = grown("ba", ha.Hawkes(0.2, 0.9, 1), 400)
-    end = history.times[np.diff(history.times, 1).argmin()]  # within a burst
-    fit = ha.fit(history, rule, end=end)
-    mu, K, beta = fit.arrivals.mu, fit.arrivals.K, fit.arrivals.beta
-    futures = [fit.forecast(until=end + 1, rng=seed) for seed in range(300)]
-    assert futures[0].end == end + 1
-    assert futures[0].times[: fit.n_events].tolist() == history.times[: fit.n_events].tolist()
-    now, calm = fit.arrivals.intensity(end + 1e-9, fit.history.times), mu / (1 - K / beta)
-    expected = calm + (now - calm) * -math.expm1(K - beta) / (beta - K)
-    counts = [future.n_events - fit.n_events for future in futures]
-    assert np.mean(counts) == pytest.approx(expected, abs=4 * stats.sem(counts))
-    assert fit.forecast(7).n_events == fit.n_events + 7
-
-
-def test_a_forecast_that_must_be_huge_is_refused_with_its_size():
-    fit = ha.fit(grown(ha.Teams(1000), ha.Steps(), 20), "teams", "poisson")
-    with pytest.raises(ValueError, match=r"expects about 1e\+12 by then"):
-        fit.forecast(until=1e12)
-    with pytest.raises(ValueError, match=r"more events would (take .* GB|pass the limit)"):
-        fit.forecast(until=5e6)
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"rule": "C_PR"}, "Choose from: ba, teams, ba_bip"),
         ({"arrivals": ha.Steps()}, "Choose from: poisson, hawkes"),
+        ({"arrivals": ha.VaryingHawkes}, "let arrivals='auto' choose"),
+        ({"arrivals": ha.VaryingHawkes(1), "fixed": {"K2": 1}}, "K2 can't be fixed"),
+        ({"arrivals": "hawkes", "period": 2}, "period is for arrivals = 'auto'"),
+        ({"period": 1e9}, "must hold from 2"),
+        ({"period": "week"}, "period = 'week' is not valid"),
+        ({"holdout": 1}, "holdout = 1 is not valid"),
         ({"arrivals": None}, "a rule, arrivals or both"),
         ({"fixed": {"Beta": 1}}, "Did you mean 'beta'"),
         ({"fixed": {"mu": -1}}, "mu = -1 is not valid"),

@@ -24,7 +24,6 @@ from hyperagents.inference.report.arrival_words import describe_model
 MARGIN, _CLOSE = 10, 6
 _FEWEST_EVENTS = 20
 _MOST_LISTED = 4
-_NOTABLE = 0.1  # a change in the branching ratio
 _DRIFT = 0.1  # of the window. Even in the plain process, slower excitation is a trend.
 _IDLE_GAIN = 2
 _NEARLY_CRITICAL, EXPLODING = 0.9, 3  # branching ratios
@@ -73,7 +72,7 @@ class Choice:
         plain = (one for one in self._search.candidates() if one.shape in (PLAIN, STEADY))
         rows = [
             {
-                "arrivals": describe_model(one.arrivals, one.shape.scales, self._observed.is_dated),
+                "arrivals": self._describe(one),
                 "branching ratio": one.arrivals.branching_ratio,
                 "log-likelihood": one.peak.height,
                 "BIC behind": one.bic - self._chosen.bic,
@@ -92,21 +91,20 @@ class Choice:
             for one in self._rivals
         ]
 
-    def notes(self) -> Iterator[str]:
+    def notes(self, highest_ratio: float) -> Iterator[str]:
         """What the data can't tell apart."""
-        is_dated, is_excited = self._observed.is_dated, self._is_excited(self._chosen)
+        is_excited = self._is_excited(self._chosen)
         if other := next((r for r in self._rivals if self._is_excited(r) != is_excited), None):
-            model = describe_model(other.arrivals, other.shape.scales, is_dated)
+            model = self._describe(other)
             ratio = other.arrivals.branching_ratio
             size = "far above 1" if ratio > EXPLODING else f"of {ratio:.2g}"
             yield (
                 "The data can't tell bursts from a changing background. Another model does about "
                 f"as well ({model}), with a branching ratio {size}. The intervals allow for both."
             )
-        ratio = self._chosen.arrivals.branching_ratio
         close = (one for one in self._search.candidates() if one.bic < self._chosen.bic + MARGIN)
         slow = (one.arrivals.branching_ratio for one in close if one.mimics_trend)
-        if (higher := max(slow, default=0.0)) > ratio + _NOTABLE:
+        if (higher := max(slow, default=0.0)) > highest_ratio:
             yield (
                 "Very slow excitation can't be told from a trend, and counts as trend here. As "
                 f"excitation it would raise the branching ratio to {higher:.2g}."
@@ -114,12 +112,16 @@ class Choice:
 
     def _choose(self) -> Candidate:
         candidates = [one for one in self._search.candidates() if not one.mimics_trend]
-        simplest = min(one.bic for one in candidates if one.shape in (PLAIN, STEADY))
+        if self._observed.has_few_steps and not self._held:
+            return next(one for one in candidates if not one.shape.scales)
+        steady = min((one.bic for one in candidates if one.shape == STEADY), default=math.inf)
         for one in candidates:
-            margin = MARGIN if one.penalty > self._plain.penalty else 0
-            if one.shape not in (PLAIN, STEADY) and one.bic < simplest - margin:
+            to_beat = min(self._plain.bic, steady - _CLOSE)
+            if one.penalty > self._plain.penalty:
+                to_beat = min(self._plain.bic, steady) - MARGIN
+            if one.shape not in (PLAIN, STEADY) and one.bic < to_beat:
                 return self._settled(one)
-        if self._held or self._plain.arrivals.beta * _DRIFT * self._observed.duration > 1:
+        if self._held or not self._is_drift(self._plain):
             return self._plain
         if self._is_excited(self._plain):
             return self._settled(next(one for one in candidates if one is not self._plain))
@@ -145,18 +147,25 @@ class Choice:
             margin = MARGIN if one is self._plain else _CLOSE
             if one.bic < self._chosen.bic + margin and not one.mimics_trend:
                 by_background.setdefault(one.shape[:2], one)
-        # Explosive excitation draws a steep curve with few parameters, which is no evidence for it.
-        if self._chosen.arrivals.branching_ratio > _NEARLY_CRITICAL:
-            floor = self._chosen.peak.height - MARGIN / 2
-            calm = (one for one in self._search.candidates() if not one.shape.scales)
-            if twin := next((one for one in calm if one.peak.height > floor), None):
-                by_background.setdefault(twin.shape[:2], twin)
         others = [self._settled(one) for one in list(by_background.values())[1:]]
         rivals = (
             one if self._held or self._is_excited(one) else self._search.without_excitation(one)
             for one in others
         )
-        return [one for one in rivals if not self._adds_nothing(one)]
+        return list(
+            dict.fromkeys([*(r for r in rivals if not self._adds_nothing(r)), *self._twin()])
+        )
+
+    def _twin(self) -> list[Candidate]:
+        """A background that fits as well without excitation, if the chosen one is near critical.
+
+        Such excitation can follow any curve with few parameters, which is no evidence for it.
+        """
+        if self._chosen.arrivals.branching_ratio < _NEARLY_CRITICAL:
+            return []
+        floor = self._chosen.peak.height - MARGIN / 2
+        calm = (one for one in self._search.candidates() if not one.shape.scales)
+        return [one for one in calm if one.peak.height > floor][:1]
 
     def _adds_nothing(self, rival: Candidate) -> bool:
         """Whether it is the chosen model over again, with further parameters that are idle."""
@@ -167,15 +176,23 @@ class Choice:
     @cached_property
     def unseen_ratio(self) -> float:
         """The highest ratio that could hide in the data. The slowest excitation hides best."""
-        beta = self._search.slowest
-        peak = self._search.refitted(self._chosen, [Excitation(0.1 * beta, beta)], {"beta": beta})
-        highest = interval([peak], "K", self._level, 1.0)[1] / beta
+        if self._observed.has_few_steps:
+            return 1.0
+        # Slow excitation would fill the troughs of a cycle, so there a faster one may hide better.
+        factors = (1, 30, 1000) if self._chosen.shape.cycles else (1,)
+        highest = [self._highest_ratio(factor * self._search.slowest) for factor in factors]
         best = self._chosen if self._chosen.shape.scales else None
-        if best := best or self._search.with_another_scale(self._chosen):
-            highest = max(
-                highest, NormalLaw.around(best.peak).interval(total_ratio, self._level)[1]
-            )
-        return highest
+        best = best or self._search.with_another_scale(self._chosen)
+        if best and not self._is_drift(best):
+            highest.append(NormalLaw.around(best.peak).interval(total_ratio, self._level)[1])
+        return max(highest)
+
+    def _highest_ratio(self, beta: float) -> float:
+        peak = self._search.refitted(self._chosen, [Excitation(0.1 * beta, beta)], {"beta": beta})
+        return interval([peak], "K", self._level, 1.0)[1] / beta
+
+    def _is_drift(self, candidate: Candidate) -> bool:
+        return candidate.arrivals.beta * _DRIFT * self._observed.duration < 1
 
     def _polished(self) -> Peak:
         rough = self._chosen.peak
@@ -184,6 +201,10 @@ class Choice:
             likelihood = self._plain.peak.surface.likelihood
         scales = sorted(self._chosen.arrivals.excitations, key=lambda one: -one.beta)
         return climb(likelihood, values | values_of_scales(scales), rough.surface.free)
+
+    def _describe(self, candidate: Candidate) -> str:
+        scales = 0 if self._held.get("K") == 0 else candidate.shape.scales
+        return describe_model(candidate.arrivals, scales, self._observed.is_dated)
 
     def _place(self, candidate: Candidate) -> tuple[bool, float]:
         return candidate is not self._chosen, candidate.bic
@@ -194,6 +215,8 @@ class Choice:
             return "chosen"
         if candidate.mimics_trend:
             return "its slowest excitation is a trend"
+        if behind < 0 and candidate.shape == STEADY:
+            return "would do as well"
         if behind < _CLOSE or candidate in self._rivals:
             return "about as good"
         gain = candidate.peak.height - self._chosen.peak.height

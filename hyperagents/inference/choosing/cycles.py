@@ -59,7 +59,13 @@ def cycles_to_try(observed: Observation, periods: Sequence[float]) -> list[Propo
 
 def given_periods(period: Any, observed: Observation) -> list[float]:
     """From a number, a unit of dates, a list of those, or None."""
-    listed = [] if period is None else period if isinstance(period, list | tuple) else [period]
+    listed = (
+        []
+        if period is None
+        else period
+        if isinstance(period, list | tuple | np.ndarray)
+        else [period]
+    )
     if len(listed) > MOST_CYCLES:
         raise ValueError(f"period names {len(listed)} cycles, and may name {MOST_CYCLES}.")
     periods = []

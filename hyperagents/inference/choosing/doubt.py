@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 def ratio_interval(fit: "Fit", own: Interval) -> Interval:
     assert fit.choice is not None
     chosen, is_held = fit.estimates[0], bool({"mu", "K", "beta"} & set(fit.fixed))
-    ends = [own if own[0] or is_held else (0.0, fit.choice.unseen_ratio)]
+    ends = [own]
+    if not own[0] and not is_held:
+        ends = [(0.0, max(fit.choice.unseen_ratio, own[1] if own[1] < math.inf else 0.0))]
     correction = total_ratio(chosen.values) - total_ratio(chosen.top.values)  # for rounded times
     for rival in fit.close_fits:
         low, high = rival.branching_interval  # type: ignore[misc]

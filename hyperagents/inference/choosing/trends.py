@@ -15,7 +15,6 @@ from hyperagents.inference.data.observation import Observation
 
 _SIZES = (2, 3, 4, 5, 6, 8, 11, 15, 20, 27, 36, 48, 64)
 _EVENTS_A_KNOT, _MOST_KNOTS = 15, 160  # of the fine grid
-_KNOT_PENALTY = 2 * math.log(_MOST_KNOTS) + 2  # the best of that many times gains this by chance
 _LEAST_START = 0.02  # of the mean level
 
 
@@ -25,9 +24,11 @@ class Trend(NamedTuple):
     misfit: float  # chi-squared, beyond that of the fine grid
 
     def penalty(self, n_events: int) -> float:
-        """What it adds to the BIC. An inner knot also pays for the choice of its time."""
-        one = math.log(n_events)
-        return one + (len(self.knots) - 2) * max(one, _KNOT_PENALTY) if len(self.knots) > 1 else 0.0
+        """What it adds to the BIC. Inner knots pay at least what choosing their times gains."""
+        if (inner := len(self.knots) - 2) < 0:
+            return 0.0
+        by_chance = 2 * math.log(math.comb(_MOST_KNOTS, inner)) + 2 * inner
+        return math.log(n_events) + max(inner * math.log(n_events), by_chance)
 
 
 def trends_to_try(observed: Observation, cycles: tuple[Cycle, ...]) -> list[Trend]:

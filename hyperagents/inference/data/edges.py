@@ -7,6 +7,8 @@ import numpy as np
 from hyperagents.core.tables import Floats
 
 _SURELY_MISSING = 10  # finer events, whose absence from a part of a span settles the matter
+_STEPS_BEFORE = 14
+_SHORT = 0.8  # of the usual count
 
 
 def clip_to_data(starts: Floats, widths: Floats, steps: Floats, levels: list[float]) -> None:
@@ -45,3 +47,20 @@ def _clipped_ends(opens: Floats, closes: Floats, finer_closes: Floats) -> Floats
         log_odds += before * (1 - kept) + np.count_nonzero(holds) * math.log(kept)
     is_clipped = missing >= _SURELY_MISSING or log_odds > 2
     return np.where(holds & is_clipped, edge, closes)
+
+
+def recorded_share(starts: Floats, step: float) -> float:
+    """How much of its last step the data covers, judged by the counts in the steps before.
+
+    A list of months that was made on 9 January looks as if the rate had collapsed in January.
+    """
+    ago = np.rint((starts.max() - starts) / step)
+    last, *before = np.bincount(ago[ago <= _STEPS_BEFORE].astype(int)).tolist()
+    if len(before) < 3 or not before[1]:
+        return 1.0
+    usual = before[0] * min(before[0] / before[1], 1)  # a fall may go on
+    noise = max(math.sqrt(usual), float(np.diff(before).std()) / math.sqrt(2))
+    # The same fall a week or a year earlier is a cycle.
+    recurs = any(before[n - 1] < _SHORT * before[n] for n in (7, 12) if n < len(before))
+    is_short = last < min(_SHORT * usual, usual - 3 * noise) and not recurs
+    return last / usual if is_short else 1.0

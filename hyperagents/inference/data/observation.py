@@ -17,6 +17,7 @@ from hyperagents.core.history import History
 from hyperagents.core.parameters import LARGEST, show
 from hyperagents.core.streams import Seed, as_seed
 from hyperagents.core.tables import Floats, Integers, no_ids
+from hyperagents.inference.data.edges import recorded_share
 from hyperagents.inference.data.find_spans import find_spans, mixed_precisions
 from hyperagents.inference.data.patterns import HAD_ENDINGS
 from hyperagents.inference.data.resolution import Resolution, given_resolution
@@ -26,6 +27,7 @@ from hyperagents.inference.data.ties import spread_with_order
 Data: TypeAlias = History | ArrayLike
 Moment: TypeAlias = float | str | datetime.date | np.datetime64 | None
 
+_FEWEST_STEPS = 15
 _EVIDENCE = {
     "given": "That is the resolution that was given.",
     "written": "That was read from how the dates are written.",
@@ -45,6 +47,7 @@ class Observation:
     widths: Floats | None = None  # of the span that each event was spread over, if any was
     roundings: Mapping[Rounding, int] = field(default_factory=dict)  # the events that had each
     starts: Floats | None = None  # of those spans
+    last_share: float = 1.0  # how much of the last step is taken to be recorded
 
     @property
     def end(self) -> float:
@@ -76,6 +79,10 @@ class Observation:
     def step(self) -> float:
         """The resolution over which most events were spread, or 0."""
         return self.resolution.step if self.is_spread and self.resolution else 0.0
+
+    @property
+    def has_few_steps(self) -> bool:
+        return self.duration < (_FEWEST_STEPS - 0.5) * self.step
 
     @cached_property
     def finest_detail(self) -> float:
@@ -110,6 +117,16 @@ class Observation:
                 f"{events} a precision of {step}, where the finest have "
                 f"{show_duration(finest, self.is_dated)}. {_EVIDENCE[one.source]}"
             )
+        if self.last_share < 1:
+            notes.append(
+                "The last step has far fewer events than those before, so the data is taken to "
+                f"end {self.last_share:.0%} of the way through it. If it is complete, give end."
+            )
+        if self.has_few_steps:
+            notes.append(
+                f"The window has under {_FEWEST_STEPS} steps, which can't tell bursts from a "
+                "changing rate."
+            )
         return notes
 
     def gaps(self) -> Floats:
@@ -142,7 +159,11 @@ def observe(
 
     generator = np.random.default_rng(as_seed(rng))
     spans = find_spans(whole, precisions, grid, generator)
-    if end is None or len({one.resolution.step for one in spans.counts()}) == 1:
+    is_uniform, last_share = len({one.resolution.step for one in spans.counts()}) == 1, 1.0
+    if is_uniform and end is None and closes == whole.times[-1]:
+        last_share = recorded_share(spans.starts, spans.commonest().step)
+        spans.widths[spans.starts == spans.starts.max()] *= last_share
+    if end is None or is_uniform:
         kept = slice(history.n_events)
         history, order = spread_with_order(
             history, spans.starts[kept], spans.widths[kept], generator
@@ -162,6 +183,7 @@ def observe(
         widths,
         spans.counts(order),
         spans.starts[order],
+        last_share,
     )
 
 

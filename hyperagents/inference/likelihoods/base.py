@@ -88,6 +88,10 @@ class Likelihood(ABC):
     def values_of(self, part: Any) -> dict[str, float]:
         return {name: getattr(part, name) for name in self.axes}
 
+    def of_part(self, part: Any) -> float:
+        """The log-likelihood of a given rule or given arrivals."""
+        return self(self.values_of(part))
+
     def settings(self, values: Values) -> dict[str, Any]:
         """The part's keywords for these values."""
         return {name: float(values[name]) for name in self.axes}

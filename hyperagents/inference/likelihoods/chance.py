@@ -15,6 +15,8 @@ _SLOWEST = 0.1  # beta·duration; slower time scales are all alike
 
 def gain_by_chance(likelihood: Any, level: float) -> float:
     """The gain in log-likelihood that is passed as seldom as an interval lies above the truth."""
+    if likelihood.observed.has_few_steps:
+        return math.inf  # any counts in so few steps may be the background's
     slowest = max(likelihood.axes["beta"].lowest, _SLOWEST / likelihood.observed.duration)
     length = math.log(max(likelihood.fastest / slowest, 1)) / 2
 

@@ -18,15 +18,19 @@ from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.base import Axis, Likelihood, Values
 from hyperagents.inference.likelihoods.chance import gain_by_chance
 from hyperagents.inference.likelihoods.hawkes_scan import FACTOR, scan
-from hyperagents.inference.likelihoods.ratio_coordinates import RatioCoordinates, scales_of
-from hyperagents.inference.optimise.search import Peak, climb
+from hyperagents.inference.likelihoods.ratio_coordinates import (
+    RatioCoordinates,
+    scales_of,
+    total_ratio,
+)
+from hyperagents.inference.optimise.search import GAIN_BY_CHANCE, Peak, climb
 from hyperagents.inference.optimise.surface import Surface
 
 Sums: TypeAlias = tuple[float, float, float]  # A, A1 and A2
 
 SLOWEST = 0.01  # beta·duration; below it the excitation hardly fades within the window
 _FORGOTTEN = 300.0  # beta·gap
-_SAMPLE = 200_000  # events, for the scan for a further time scale
+_FEW_OFFSPRING = 5
 
 
 def values_of_scales(excitations: Iterable[Excitation]) -> dict[str, float]:
@@ -55,6 +59,10 @@ class ExcitationLikelihood(Likelihood):
 
     def coordinates(self, surface: Surface, step: float = 0.0) -> RatioCoordinates:
         return RatioCoordinates(surface, step)
+
+    def is_fluke(self, values: Values) -> bool:
+        """Any two events that fall very close by chance make a peak at beta = 1 / their gap."""
+        return 0 < self.n_events * total_ratio(values) < _FEW_OFFSPRING
 
     def blurred_rates(self, values: Values) -> list[float]:
         return [values["beta"]] if values["K"] else []
@@ -85,13 +93,16 @@ class ExcitationLikelihood(Likelihood):
         duration = self.observed.duration
         return *scan(self.gaps, duration, betas, earlier, weights, stride, mu, K), betas
 
-    def best_addition(self, intensities: Floats, slowest: float) -> Excitation | None:
+    def best_addition(self, intensities: Floats, slowest: float, sample: int) -> Excitation | None:
         """The time scale that adds most to a model with these intensities at the events."""
         weights = self.n_events / self.observed.duration / intensities
         slowest = max(slowest, SLOWEST / self.observed.duration)
-        stride = max(self.n_events // _SAMPLE, 1)
+        stride = max(self.n_events // sample, 1)
         gains, _, jumps, betas = self.scanned(slowest, self.fastest, weights, stride, 0.0, 0.0)
-        best = gains.argmax()
+        flukes = [
+            self.is_fluke({"K": K, "beta": beta}) for K, beta in zip(jumps, betas, strict=True)
+        ]
+        best = np.where(gains > 0, gains - GAIN_BY_CHANCE * np.array(flukes), -math.inf).argmax()
         return Excitation(jumps[best], betas[best]) if gains[best] > 0 and jumps[best] else None
 
 

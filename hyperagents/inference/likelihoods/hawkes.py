@@ -21,7 +21,6 @@ from hyperagents.inference.optimise.search import GAIN_BY_CHANCE
 
 _SAMPLE = 25_000  # events, for a first scan of a long history
 _DECISIVE = 100  # a gain over Poisson that a sample's noise can't produce
-_FEW_OFFSPRING = 5
 _MOST_HILLS = 3  # to climb, where mu or K is held
 
 
@@ -57,10 +56,6 @@ class HawkesLikelihood(ExcitationLikelihood):
             return [{"mu": rate, "K": 0.0, "beta": rate}]
         noise = 4 * math.sqrt(2 * gains.max()) if stride > 1 else 0
         return [starts[i] for i in _hills(gains, 4 + 0.15 * gains.max() + noise) if gains[i] > 0]
-
-    def is_fluke(self, values: Values) -> bool:
-        """Any two events that fall very close by chance make a peak at beta = 1 / their gap."""
-        return 0 < self.n_events * values["K"] / values["beta"] < _FEW_OFFSPRING
 
     def hidden_hills(self, fixed: Values, floor: float) -> list[Values]:
         """Where a constant rate does nearly as well, every time scale is open to excitation."""

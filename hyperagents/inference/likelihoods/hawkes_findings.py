@@ -23,6 +23,8 @@ class ExcitationFindings(Findings):
     def fading(self) -> Mapping[str, str]:
         values = self.estimate.values
         scales = [suffix for suffix in scales_of(values) if values[f"K{suffix}"]]
+        if self.unbounded:
+            return {}
         if len(scales) == 1:
             return {f"beta{scales[0]}": "excitation"}
         return {f"beta{suffix}": f"the excitation K{suffix}" for suffix in scales}
@@ -106,6 +108,8 @@ class HawkesFindings(ExcitationFindings):
                 f"{fluke.values['beta']:.4g}. That peak was passed over: it rests on a few events "
                 "that fall close together, as some do by chance."
             )
+        if self.unbounded and fit.observed.has_few_steps:
+            return
         if self.unbounded:
             yield (
                 f"Excitation gains only {max(self.gain_over_poisson, 0):.2f} in log-likelihood "

@@ -17,7 +17,7 @@ from hyperagents.core.limits import SignedStop
 from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.base import Values
 from hyperagents.inference.likelihoods.branching_ratio import nearest_to_critical, with_ratio_held
-from hyperagents.inference.optimise.search import Peak, climb
+from hyperagents.inference.optimise.search import Peak, climb, find_peaks
 from hyperagents.inference.replicas import retimed
 
 _SETTLED = 60  # such times, beyond which simulations show no excess
@@ -52,5 +52,5 @@ def _statistics(top: Peak, truth: Values, observed: Observation, seed: int) -> l
     held = [climb(likelihood, truth, [n for n in free if n != name], _ENOUGH) for name in free]
     if {"K", "beta"} <= {*free}:
         held.append(with_ratio_held(likelihood, truth, free, _ENOUGH))
-    best = climb(likelihood, truth, free, _ENOUGH)
+    best = find_peaks(likelihood, {n: v for n, v in truth.items() if n not in free}, truth)[0]
     return [2 * max(best.height - peak.height, 0) for peak in held]

@@ -19,8 +19,11 @@ from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.likelihoods.base import Axis, Slope, Values
 from hyperagents.inference.likelihoods.excitation import ExcitationLikelihood, values_of_scales
 from hyperagents.inference.likelihoods.hawkes_findings import ExcitationFindings
+from hyperagents.inference.likelihoods.intensity import intensity_log_likelihood
 from hyperagents.inference.likelihoods.varying_pass import events_pass, exposures, integral
 
+# The events in a scan for a further time scale. One that a given shape names needs no proof.
+_SAMPLE, _SAMPLE_AT_START = 200_000, 4000
 _SLIGHT_RATIO = 0.05
 _LEAST_LEVEL = 1e-12  # stands for 0 where a level is divided by
 
@@ -67,6 +70,10 @@ class VaryingLikelihood(ExcitationLikelihood):
         plain = {name: getattr(part, name) for name in self._plain_names}
         return plain | self._level_values(part.baseline)
 
+    def of_part(self, part: Any) -> float:
+        """The search's own pass takes a level of 0 for a tiny one, so it is never −inf."""
+        return intensity_log_likelihood(part, self.observed)
+
     def settings(self, values: Values) -> dict[str, Any]:
         _, trend, *cycles = (tuple(one) for one in self._factor_values(values))
         settings: dict[str, Any] = {name: values[name] for name in self._plain_names}
@@ -99,18 +106,24 @@ class VaryingLikelihood(ExcitationLikelihood):
 
     def starts(self, fixed: Values) -> list[Values]:
         """The time scales are added one by one, each where it helps most."""
+        if not self._exposures.reshape(len(self._baseline.knots), -1).any(axis=1).all():
+            raise ValueError(
+                f"The window runs from {self.observed.start:g} to {self.observed.end:g}, so it "
+                "says nothing about some of trend_times. Keep them within it. Dates count days "
+                "since 1970."
+            )
         excitations: list[Excitation] = []
         for scales in range(self._scales):
             idle = [Excitation(0.0, self.axes["beta"].highest)] * (self._scales - scales)
-            found = self.with_another_scale(self.start_with(excitations + idle))
+            found = self.with_another_scale(self.start_with(excitations + idle), _SAMPLE_AT_START)
             excitations = found or [*excitations, Excitation(0.0, idle[0].beta)]
         return [self.start_with(excitations)]
 
-    def with_another_scale(self, values: Values) -> list[Excitation] | None:
+    def with_another_scale(self, values: Values, sample: int = _SAMPLE) -> list[Excitation] | None:
         """The excitations, and the further one that adds most to them. None if none adds."""
         intensities = np.empty(self.n_events)
         self._pass(self._raw(values), intensities)
-        added = self.best_addition(intensities, self.axes["beta"].lowest)
+        added = self.best_addition(intensities, self.axes["beta"].lowest, sample)
         if added is None:
             return None
         left, present = 1 - added.K / added.beta, self.arrivals(values).excitations

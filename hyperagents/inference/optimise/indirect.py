@@ -30,7 +30,7 @@ _OUTLIER = 3.0
 def corrected(
     plain: NormalLaw, keys: list[int], estimator: Estimator, runs: int, rng: Generator
 ) -> NormalLaw | None:
-    """Correct the coordinates at `keys`, by about that many runs. None if too many fail."""
+    """Correct the coordinates at `keys`, by about that many runs. None if they lead nowhere."""
     coordinates, block = plain.coordinates, np.ix_(keys, keys)
     low, high, seen = coordinates.low[keys], coordinates.high[keys], plain.centre[keys]
     plain_root = np.linalg.cholesky(plain.covariance[block]).astype(float)
@@ -61,6 +61,8 @@ def corrected(
         root = np.linalg.cholesky(root @ widening @ widening.T @ root.T)
         if done >= _ROUNDS and length < 1:
             break
+    else:
+        return None
     # The other coordinates keep their correlations with these.
     stretch, whole = np.eye(len(plain.centre)), plain.centre.copy()
     stretch[block], whole[keys] = root @ np.linalg.inv(plain_root), centre

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _CALENDAR = {DAYS_IN["day"]: "daily", DAYS_IN["week"]: "weekly", DAYS_IN["year"]: "yearly"}
 _LONGEST = 32  # letters, for the cycles in a table's cell
+_TURN = 1.2  # the factor by which a peak or a trough must stand out
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -34,7 +35,10 @@ def findings(fit: "Fit") -> Iterator[str]:
     ratio, (low, high) = fit.branching_ratio, fit.branching_interval  # type: ignore[misc]
     figures = f"Branching ratio {ratio:.3g} ({low:.3g} to {high:.3g})."
     if low > 0:
-        yield f"Events come in bursts: each sets off {ratio:.2g} others on average. {figures}"
+        yield (
+            f"Events come in bursts, as if each set off {ratio:.2f} others on average. {figures} "
+            "Outside causes that each bring several events would look the same."
+        )
     elif high == 0:
         yield "Excitation is held at 0."
     elif any(one.branching_ratio == 0 for one in fit.close_fits) and ratio:
@@ -59,11 +63,11 @@ def show_period(period: float, is_dated: bool) -> str:
 def _trend(baseline: Baseline, mu: float, start: float, end: float) -> str:
     moments = np.union1d(baseline.knots.clip(start, end), [start, end])
     rates = mu * np.interp(moments, baseline.knots, baseline.levels)
-    first, last, peak = rates[0], rates[-1], rates.max()
-    between = f", and reaches {peak:.3g} between" * bool(peak > 1.2 * max(first, last))
-    return (
-        f"The background rate has a trend: it starts at {first:.3g}, ends at {last:.3g}{between}."
-    )
+    first, last = rates[0], rates[-1]
+    turns = [f"as high as {rates.max():.3g}"] * bool(rates.max() > _TURN * max(first, last))
+    turns += [f"as low as {rates.min():.3g}"] * bool(_TURN * rates.min() < min(first, last))
+    between = f" In between it goes {' and '.join(turns)}." * bool(turns)
+    return f"The background rate has a trend, from {first:.3g} to {last:.3g}.{between}"
 
 
 def _name(cycle: Cycle, is_dated: bool) -> str:

@@ -21,7 +21,7 @@ from hyperagents.rules import Rule
 
 _RUNS_A_RANK = 40  # 2.5% on each side
 _BINS_A_DECADE = 5
-_REJECTED, _DOUBTED = 0.025, 0.1  # p-values; the usual 79 runs can't give a lower one
+_REJECTED, _DOUBTED = 0.025, 0.05  # p-values; 39 runs can't give a lower one
 _ATTACHMENT = {"attachment_by_degree": "degree", "attachment_by_age": "age"}
 _DISTRIBUTIONS = {"degrees": "nodes", "sizes": "hyperedges"}
 
@@ -100,13 +100,16 @@ def _verdict(values: pd.DataFrame, misfit: str, n_events: int) -> Verdict:
     # Ranks show a misfit in many bins, and standard scores a large one in a few.
     ranks = special.ndtri(values.rank(axis=1).div(values.count(axis=1) + 1, axis=0))
     scores = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
-    distances = [(table**2).mean().fillna(0) for table in (ranks, scores)]
-    p_value = min(2 * min((one >= one[0]).mean() for one in distances), 1.0)
+    distances = (ranks**2 + scores**2).mean().fillna(0)
+    p_value = (distances >= distances[0]).mean()
     if p_value <= _REJECTED:
-        return Verdict("no", f"The data rejects the rule (p = {p_value:.2g}). {misfit}")
+        evidence = f"p = {p_value:.2g}"
+        if p_value < 1.5 / (runs + 1):
+            evidence = f"it lies further off than any of {runs:,} simulated histories"
+        return Verdict("no", f"The data rejects the rule: {evidence}. {misfit}")
     if p_value <= _DOUBTED:
         return Verdict("unclear", f"There is a sign of misfit (p = {p_value:.2g}). {misfit}")
-    if 2 / (runs + 1) > _DOUBTED or n_events < FEWEST_EVENTS:
+    if 1 / (runs + 1) > _DOUBTED or n_events < FEWEST_EVENTS:
         few = "events" if n_events < FEWEST_EVENTS else "simulated histories"
         return Verdict("unclear", f"There are too few {few} for a test. {misfit}")
     return Verdict("yes", f"The data is within chance of the rule. {misfit}")

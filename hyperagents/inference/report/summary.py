@@ -78,7 +78,9 @@ def printed_rivals(rivals: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "arrivals": rivals["arrivals"],
-            "ratio": rivals["branching ratio"].map("{:.2f}".format),
+            "ratio": [
+                f"{one:.2f}" if one < 100 else "over 100" for one in rivals["branching ratio"]
+            ],
             "BIC behind": rivals["BIC behind"].map("{:,.1f}".format),
             "outcome": rivals["outcome"],
         }
@@ -119,7 +121,7 @@ def notes(fit: "Fit") -> Iterator[str]:
     if not fit.converged:
         yield "The search did not converge, so these values may not be the maximum."
     if fit.choice:
-        yield from fit.choice.notes()
+        yield from fit.choice.notes(fit.branching_interval[1])  # type: ignore[index]
     yield from _on_resolution(fit)
     for name in fit.at_boundary:
         if fit.params[name] == 0:
@@ -144,6 +146,12 @@ def _on_resolution(fit: "Fit") -> Iterator[str]:
         yield (
             f"Spreading biases {', '.join(corrected)}. Their estimates and intervals are corrected "
             "for that, by simulating, rounding and fitting such data."
+        )
+    blurred = (term for term in fit.estimates if term.is_blurred and not term.corrected)
+    if biased := [name for term in blurred for name in term.stderr]:
+        yield (
+            f"Spreading biases {', '.join(biased)}, and no values of the model give data that "
+            "looks like this once it is rounded. Don't rely on these estimates or their intervals."
         )
     for name, subject in _fading(fit):
         if fit.params[name] * fit.resolution > 1:

@@ -94,9 +94,13 @@ def _against_replicas(fit: "Fit", found: dict[str, Misfit], seed: int) -> dict[s
     assert fit.arrivals is not None
     spread, rng, runs = arrivals_as_spread(fit), stream(seed), []
     for number in range(_REPLICAS):
-        exact = remade(fit.observed, fit.arrivals, replicate_seed(seed, number + 1))
+        try:
+            exact = remade(fit.observed, fit.arrivals, replicate_seed(seed, number + 1))
+        except ValueError:  # no events
+            continue
         replica = rounded_like(fit.observed, exact, rng)
-        if len(gaps := rescaled_gaps(replica, spread)):
+        gaps = rescaled_gaps(replica, spread)
+        if gaps.any():
             # A fitted model always expects as many events as there are.
             runs.append(misfits(replica, spread, gaps / gaps.mean()))
     judged = {}

@@ -216,7 +216,7 @@ def test_bursts_are_not_taken_for_heaps(seed):
         beta, span = 10 ** rng.uniform(-1, 2), 10 ** rng.uniform(1.5, 3.5)
         times = np.floor(ha.Hawkes(100 / span, 0.95 * beta, beta).simulate(events=2000, rng=run))
         for data in (times - times[0], (times + rng.integers(20_000)).astype("datetime64[D]")):
-            assert np.ptp(seen(data).widths) == 0
+            assert len(seen(data).roundings) == 1
 
 
 @pytest.mark.parametrize("origin", [0, np.datetime64("2024-01-01")])

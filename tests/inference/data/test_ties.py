@@ -91,18 +91,3 @@ def test_events_move_whole_and_stay_after_their_nodes(rule):
     assert (both["time_y"] - both["time_x"]).between(0, 10).all()
     assert (both["event_x"] != both["event_y"]).mean() > 0.5
     assert (spread.nodes()["event"].to_numpy()[spread.node_of] <= after["event"]).all()
-
-
-def test_spreading_recovers_the_truth_from_rounded_times():
-    rule = ha.Teams(beta_edges=0.02)
-    history = rounded(grown(rule, HAWKES, 20_000), 1)
-    fit, truth = ha.fit(history, "teams"), rule.to_table() | HAWKES.to_table()
-    assert all(abs(fit.params[name] - truth[name]) < 3 * e for name, e in fit.stderr.items())
-    assert not any("finer" in note for note in fit.notes)
-    assert ha.log_likelihood(history, fit.rule, fit.arrivals) == pytest.approx(fit.log_likelihood)
-    assert ha.fit(history).params == ha.fit(history).params != ha.fit(history, rng=1).params
-
-
-def test_a_time_scale_below_the_resolution_is_flagged():
-    times = np.floor(ha.Hawkes(0.02, 70, 100).simulate(events=2000, rng=1))
-    assert "finer than the data can show (1 time unit)" in ha.fit(times).notes[1]

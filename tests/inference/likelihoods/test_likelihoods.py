@@ -78,10 +78,10 @@ def test_adjoining_windows_add_up(rule):
     assert early + late == pytest.approx(whole, rel=1e-12)
 
 
-def test_windows_default_to_the_start_and_the_last_event():
+def test_windows_default_to_the_historys_own_or_else_to_the_events():
     history, poisson = grown("ba", BURSTS, until=50), ha.Poisson(2)
     n, first, last = history.n_events, *history.times[[0, -1]]
-    assert ha.log_likelihood(history, None, poisson) == pytest.approx(n * math.log(2) - 2 * last)
+    assert ha.log_likelihood(history, None, poisson) == pytest.approx(n * math.log(2) - 2 * 50)
     of_times = ha.log_likelihood(history.times[::-1], None, poisson)
     assert of_times == pytest.approx(n * math.log(2) - 2 * (last - first))
 
