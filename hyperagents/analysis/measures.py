@@ -1,9 +1,11 @@
 """Numbers that describe a History's last moment.
 
-A measure that the history is too small to define is NaN.
+A measure that the history is too small to define is NaN. Reports quote the meaning of each column
+from the section Returns of its measure's docstring.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,21 +13,28 @@ from numpy.typing import NDArray
 from hyperagents.core.compiling.jit import compiled_if_worthwhile, jitable
 from hyperagents.core.compiling.prefetch import prefetch
 from hyperagents.core.history import History
-from hyperagents.core.log import NODES
+from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.tables import Floats, Ids, Integers
 
 Vertices = NDArray[np.uint32]  # nodes and hyperedges together may outnumber an int32
 
 _AGE_CLASSES = 20
+_ROWS_A_CHUNK = 2**18
 _AHEAD = 8  # the links by which memory is fetched before it is needed
 
 
 def burstiness(history: History) -> dict[str, float]:
     """How unevenly events fall in time.
 
-    `burstiness` is (s − m)/(s + m), from the standard deviation and mean of the gaps between
-    events: −1 for steps, 0 for Poisson arrivals, and towards 1 in bursts. `memory` is the
-    correlation of each gap with the next.
+    Returns
+    -------
+    burstiness
+        How unevenly events fall in time: (d − m)/(d + m), from the standard deviation d and the
+        mean m of the gaps between events. It is −1 for even steps and 0 for Poisson arrivals, and
+        nears 1 in strong bursts.
+    memory
+        The correlation of each gap between events with the next. It is above 0 if short gaps tend
+        to follow short ones.
     """
     gaps = np.diff(history.times)
     mean, deviation = (gaps.mean(), gaps.std()) if len(gaps) > 1 else (0, 0)
@@ -38,7 +47,15 @@ def burstiness(history: History) -> dict[str, float]:
 def components(history: History) -> dict[str, float]:
     """The number of connected groups of nodes, and the share of all nodes in the largest.
 
-    An isolated node is a group of its own, and an empty hyperedge is none.
+    An empty hyperedge is no group.
+
+    Returns
+    -------
+    components
+        The number of groups of nodes that hyperedges connect. An isolated node is a group of its
+        own.
+    largest_component
+        The share of all nodes that are in the largest connected group, from 0 to 1.
     """
     living = history.living()
     roots = _roots(living.node_of, living.hyperedge_of, living.n_nodes, living.n_hyperedges)
@@ -52,12 +69,18 @@ def components(history: History) -> dict[str, float]:
 def correlation(history: History) -> dict[str, float]:
     """Pearson's correlation, over incidences, of the node's degree and the hyperedge's size.
 
-    `correlation_at_like_age` is what remains within classes of nodes of like age. The classes
-    follow birth order, 20 of them for each factor of ten.
+    Returns
+    -------
+    degree_size_correlation
+        Pearson's correlation, over all incidences, of the node's degree and the hyperedge's size.
+        It is above 0 if nodes of high degree tend to be in large hyperedges.
+    correlation_at_like_age
+        The correlation of degree and size that remains among nodes of like age. Nodes are classed
+        by birth order, with 20 classes for each factor of ten.
     """
     sums = _sums_by_node(history.living())
     linked = sums[0] > 0
-    ages = (_AGE_CLASSES * np.log10(history.alive(NODES)[linked] + 1)).astype(np.int64)
+    ages = _age_classes(history, NODES)[linked]
     sums = sums[:, linked]
     return {
         "degree_size_correlation": _correlation_within(np.zeros_like(ages), *sums),
@@ -65,12 +88,51 @@ def correlation(history: History) -> dict[str, float]:
     }
 
 
+def age_correlation(history: History) -> dict[str, float]:
+    """The correlation of degree and size with the ages of both node and hyperedge held fixed.
+
+    Returns
+    -------
+    correlation_at_both_ages
+        The correlation of degree and size that remains when both the nodes and the hyperedges are
+        of like age. It is 0 if age accounts for all of the correlation. Both are classed by birth
+        order, with 20 classes for each factor of ten.
+    """
+    living = history.living()
+    degrees, sizes = living.degrees(), living.sizes()
+    node_ages, hyperedge_ages = _age_classes(history, NODES), _age_classes(history, HYPEREDGES)
+    width = hyperedge_ages.max(initial=0) + 1
+    n_classes = (node_ages.max(initial=0) + 1) * width
+
+    def chunks() -> Iterator[tuple[Integers, Integers, Integers]]:
+        """The class, degree and size of each incidence. All at once would outweigh the run."""
+        for start in range(0, living.n_incidences, _ROWS_A_CHUNK):
+            rows = slice(start, start + _ROWS_A_CHUNK)
+            nodes, hyperedges = living.node_of[rows], living.hyperedge_of[rows]
+            classes = node_ages[nodes] * width + hyperedge_ages[hyperedges]
+            yield classes, degrees[nodes], sizes[hyperedges]
+
+    totals, products = np.zeros((3, n_classes)), np.zeros(3)
+    for classes, degree, size in chunks():
+        totals += [np.bincount(classes, weights, n_classes) for weights in (None, degree, size)]
+    mean_degrees, mean_sizes = totals[1:] / np.maximum(totals[0], 1)
+    for classes, degree, size in chunks():
+        x, y = degree - mean_degrees[classes], size - mean_sizes[classes]
+        products += [(x * y).sum(), (x * x).sum(), (y * y).sum()]
+    return {"correlation_at_both_ages": _pearson(*products)}
+
+
 def overlap(history: History) -> dict[str, float]:
     """How much hyperedges that meet have in common.
 
-    Take any node and any two of its hyperedges, all such choices alike: `overlap` is the mean
-    number of other nodes that the two share. `clustering` is Robins and Alexander's coefficient,
-    the share of paths of three incidences that a fourth one closes.
+    Returns
+    -------
+    overlap
+        Take any node and any two of its hyperedges, with all such choices equally likely. This is
+        the mean number of other nodes that the two hyperedges share.
+    clustering
+        Robins and Alexander's coefficient: the share of paths of three incidences that a fourth
+        one closes into a cycle, from 0 to 1.
     """
     living = history.living()
     degrees, total_sizes, _ = _sums_by_node(living)
@@ -103,6 +165,11 @@ def _root(parent: Ids, node: int) -> int:
         parent[node] = parent[parent[node]]
         node = parent[node]
     return node
+
+
+def _age_classes(history: History, kind: int) -> Integers:
+    """The class of each of the living NODES or HYPEREDGES, by birth order."""
+    return (_AGE_CLASSES * np.log10(history.alive(kind) + 1)).astype(np.int64)
 
 
 def _sums_by_node(living: History) -> Floats:

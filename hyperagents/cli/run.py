@@ -12,7 +12,7 @@ from typing import Any
 from hyperagents.cli._scenario import add_scenario_options, load_scenario
 from hyperagents.cli._terminal import complain
 
-_SHOWN = ("replicate", "seed", "events", "nodes", "hyperedges", "max_degree", "max_size")
+_COUNTS = ("events", "nodes", "hyperedges", "max_degree", "max_size")
 
 
 def add_to(commands: Any) -> None:
@@ -46,6 +46,7 @@ def add_to(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _spare_collections()
+    from hyperagents.scenario.report.columns import asked_columns
     from hyperagents.scenario.run_sweep import FailedRunsError, run_scenario
 
     scenario = load_scenario(options.scenario, options)
@@ -65,7 +66,9 @@ def run(options: argparse.Namespace) -> int:
         print(f"\nFinished runs are kept in {out}. To go on, run {command}.", file=sys.stderr)
         raise
     if not options.quiet:
-        print(summary[[*scenario.sweep, *_SHOWN]].to_string(index=False, max_rows=20))
+        measures = list(dict.fromkeys([*asked_columns(summary, scenario), *_COUNTS]))
+        shown = [*scenario.sweep, "replicate", "seed", *measures[: len(_COUNTS)]]
+        print(summary[shown].to_string(index=False, max_rows=20))
         report = "" if options.no_report else f" and {out / 'report.html'}"
         print(f"\nWrote {out / 'summary.csv'}{report}")
     return 0

@@ -15,7 +15,7 @@ from hyperagents.core.parameters import Parameter
 from hyperagents.scenario.execution.dispatch import dispatch, dispatch_unless_quick
 from hyperagents.scenario.execution.single_run import Job, Run
 from hyperagents.scenario.execution.workers import Dask, Processes, Workers
-from hyperagents.scenario.results.folder import TABLES, claim
+from hyperagents.scenario.results.folder import TABLES, claim, remove_report
 from hyperagents.scenario.results.store import Store, open_store
 from hyperagents.scenario.results.tables import Tables
 from hyperagents.scenario.spec.point import Point, label
@@ -178,6 +178,8 @@ def _run_missing(
 
     total = len(points) * len(replicates)
     ended = total - sum(1 for _ in missing())
+    if folder and ended < total:
+        remove_report(folder)  # it would contradict the tables if no new one follows
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
     is_watchable = progress and type(workers) is Workers
     job = Job(scenario.seed, scenario.plan, progress=show if is_watchable else None)

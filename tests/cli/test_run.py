@@ -82,3 +82,12 @@ def test_a_file_that_users_code_leaves_open_is_flushed(tmp_path):
     command = ["hyperagents", "run", "s.toml", "--allow-code", "--jobs", "1", "--no-report"]
     subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True)
     assert (tmp_path / "births.txt").read_text().split() == list(map(str, range(12)))
+
+
+def test_a_changed_scenario_is_reported_and_printed_as_it_ran(tmp_path, capsys):
+    options = ["--set", "replicates=2", "--set", "arrivals.K=0", "--set", "measure.what=burstiness"]
+    assert main(["run", "hawkes_ba", "--out", str(tmp_path), "--jobs", "1", *options]) == 0
+    assert "memory" in capsys.readouterr().out
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert "differs from hawkes_ba.toml in 3 settings" in html
+    assert "337.5" not in html

@@ -23,6 +23,19 @@ Measure = Callable[[History], Any]  # gives its columns by name, or one value
 Tallies = dict[str, tuple[list[int], list[int]]]  # by quantity: the values, and how often each is
 _TAKEN = ("checkpoint", "replicate", "seed", "history", "snapshot")  # by the tables
 
+# The columns that every checkpoint has. The named measures describe theirs in their docstrings.
+COUNTS = {
+    "events": "The number of events so far.",
+    "time": "The model time.",
+    "nodes": "The number of nodes, without any that have retired.",
+    "hyperedges": "The number of hyperedges, without any that have retired.",
+    "incidences": "The number of incidences, which is the sum of all sizes.",
+    "max_degree": "The largest degree of any node.",
+    "max_size": "The largest size of any hyperedge.",
+    "mean_degree": "The mean degree of the nodes.",
+    "mean_size": "The mean size of the hyperedges.",
+}
+
 
 def tail_of(values: ArrayLike, xmin: int | None = None) -> tuple[float, float]:
     """The exponent of a power-law tail and where it starts, or NaN where none can be fitted."""
@@ -34,7 +47,21 @@ def tail_of(values: ArrayLike, xmin: int | None = None) -> tuple[float, float]:
 
 
 def exponents(history: History) -> Row:
-    """The power law that is nearest to the tail of the degrees, and to that of the sizes."""
+    """The power law that is nearest to the tail of the degrees, and to that of the sizes.
+
+    Returns
+    -------
+    degree_exponent
+        The γ of the power law k^−γ that fits the tail of the degrees best. There is one even if
+        the tail is no power law.
+    degree_xmin
+        The degree at which that tail starts.
+    size_exponent
+        The γ of the power law s^−γ that fits the tail of the sizes best. There is one even if the
+        tail is no power law.
+    size_xmin
+        The size at which that tail starts.
+    """
     row: Row = {}
     for quantity, values in (("degree", history.degrees()), ("size", history.sizes())):
         row[f"{quantity}_exponent"], row[f"{quantity}_xmin"] = tail_of(values)
@@ -42,7 +69,11 @@ def exponents(history: History) -> Row:
 
 
 def fitted_parameters(history: History) -> Row:
-    """Fit what was simulated, as far as it has a likelihood. It is told only what a fit holds."""
+    """Estimate the parameters of the simulated arrivals and rule, where they have a likelihood.
+
+    Parameters that a fit holds, such as delta, keep their true values. The columns are named
+    after the others, whose definitions give their meanings.
+    """
     from hyperagents.inference.fit import fit, held_parameters  # spares other sweeps its import
 
     rule = None if history.endings else recorded_part(history, "rule", RULES)
@@ -72,6 +103,7 @@ MEASURES: dict[str, Measure] = {
     "burstiness": measures.burstiness,
     "components": measures.components,
     "correlation": measures.correlation,
+    "age_correlation": measures.age_correlation,
     "overlap": measures.overlap,
     "fit": fitted_parameters,
 }

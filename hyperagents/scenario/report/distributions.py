@@ -27,6 +27,10 @@ from hyperagents.scenario.spec.point import Point, label, short
 from hyperagents.scenario.spec.scenario import Scenario
 
 _MOST_MOMENTS = 4
+_MEANINGS = {
+    "degree": "P(k) is the share of nodes that are in k hyperedges",
+    "size": "P(s) is the share of hyperedges that have s nodes",
+}
 
 
 class Panel(NamedTuple):
@@ -85,11 +89,14 @@ def draw_distributions(panels: list[Panel], quantity: str, replicates: int) -> D
             _draw_drift(ax, rows)
         else:
             _draw_counts(ax, counts_by_replicate(rows, quantity), quantity, point.law(quantity))
-    caption = f"The distribution of {quantity} at the end of the run."
+    caption = f"{_MEANINGS[quantity]}, at the end of the run."
     if quantity == "size" and any(panel.point.sizes_drift for panel in panels):
-        caption += " Where it drifts, earlier checkpoints are shown too."
+        caption += " Where it may drift, earlier checkpoints are shown too."
     if replicates > 1:
-        caption += f" Points pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
+        caption += f" Dots pool {replicates:,} replicates, and bands hold {BAND_TEXT}."
+        caption += " A band reaches the axis at values that some runs lack."
+    if any(ax.get_xscale() == "log" for ax in axes):
+        caption += " On log-log axes, a dot averages a range of values."
     if any(panel.point.law(quantity) for panel in panels):
         caption += " A black line is the exact limit law, where one is known."
     return Drawing(f"{quantity}s", f"{quantity.capitalize()}s", caption, figure)
@@ -135,3 +142,6 @@ def _draw_counts(
             [np.r_[bins["value"], bins["value"][::-1]], np.r_[band[0], band[1][::-1]]]
         )
         ax.add_artist(Polygon(edge, facecolor=style["color"], alpha=0.25, zorder=0))
+        if (top := band[1].max(initial=0)) > 0:
+            ax.update_datalim([(1, top)], updatex=False)
+            ax.autoscale(axis="y")

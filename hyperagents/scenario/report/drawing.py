@@ -8,9 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import NullLocator
+from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.ticker import AutoLocator, FixedLocator, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
 
 from hyperagents.drawing import plots
 
@@ -18,6 +20,8 @@ Item = TypeVar("Item")
 
 BAND = (0.05, 0.95)
 BAND_TEXT = "the middle 90% of runs"
+_AXIS_LETTERS = 24  # that fit along a panel
+_MOST_INTERVALS = 5  # between the ticks of a linear axis
 
 # Each series has its own marker and dashes as well as its colour, so it survives a grey print.
 STYLES: list[dict[str, Any]] = [
@@ -46,24 +50,52 @@ class Drawing(NamedTuple):
     caption: str
     figure: Figure
     table: pd.DataFrame | None = None
+    table_caption: str = ""
+    columns: Sequence[str] = ()  # of the results, which the report must define
 
 
 def grid(panels: int) -> tuple[Figure, list[Axes]]:
     columns = 2 if panels == 4 else min(panels, 3 if panels in (5, 6, 9) else 4)
     rows = math.ceil(panels / columns)
     size = (3.4 * columns, 2.9 * rows) if panels > 1 else (5.2, 3.8)
-    figure = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=size)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
 
 
 def settle(figure: Figure) -> None:
-    """Make a finished figure cheap to save in several formats."""
-    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
-        low, high = axis.get_view_interval()
-        if axis.get_scale() == "log" and high > 300 * low:  # they would be most of the cost
-            axis.set_minor_locator(NullLocator())
-    ConstrainedLayoutEngine(hspace=0.07, wspace=0.04).execute(figure)
-    figure.set_layout_engine(None)  # with any engine, even "none", each saving draws twice
+    """Lay out a finished figure, and make it cheap to save in several formats.
+
+    Measuring the ticks' labels is most of a report's cost. So this does it once, where a
+    constrained layout would do it twice, and each saving again to place the axes' labels.
+    """
+    drawn = [ax for ax in figure.axes if ax.axison]
+    for ax in drawn:
+        _fix_ticks(ax.xaxis)
+        _fix_ticks(ax.yaxis)
+    boxes = [ax.bbox.frozen() for ax in drawn]
+    legends = sum(legend.get_window_extent().height for legend in figure.legends)
+    top = 1 - legends / figure.bbox.height
+    TightLayoutEngine(pad=0.6, h_pad=1.2, w_pad=1, rect=(0, 0, 1, top)).execute(figure)
+    for ax, box in zip(drawn, boxes, strict=True):
+        if ax.get_xlabel():
+            below = (ax.xaxis.label.get_position()[1] - box.y0) / figure.dpi
+            ax.xaxis.set_label_coords(0.5, 0, offset_copy(ax.transAxes, figure, y=below))
+        if ax.get_ylabel():
+            beside = (ax.yaxis.label.get_position()[0] - box.x0) / figure.dpi
+            ax.yaxis.set_label_coords(0, 0.5, offset_copy(ax.transAxes, figure, x=beside))
+
+
+def _fix_ticks(axis: Axis) -> None:
+    """Keep few, and only those in view. Fixed ones still fit after the layout resizes the axis."""
+    low, high = sorted(axis.get_view_interval())
+    if axis.get_scale() == "log" and high > 300 * low:
+        axis.set_minor_locator(NullLocator())
+    locator = axis.get_major_locator()
+    if isinstance(locator, AutoLocator):
+        are_long = high >= 1e4 and axis is axis.axes.xaxis  # and would run into each other
+        locator.set_params(nbins=_MOST_INTERVALS - 2 * are_long)
+    if isinstance(locator, MaxNLocator | LogLocator):
+        axis.set_major_locator(FixedLocator([tick for tick in locator() if low <= tick <= high]))
 
 
 def literal(text: str, width: int = 36) -> str:
@@ -79,3 +111,30 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
     ([0, 4, 8], ['a', 'b'])
     """
     return [items[int(n)] for n in np.linspace(0, len(items) - 1, min(most, len(items))).round()]
+
+
+def finite(values: pd.Series) -> pd.Series:
+    """As floats, with NaN in place of an infinity, which no axis can hold."""
+    return values.astype(float).replace([np.inf, -np.inf], np.nan)
+
+
+def name_ticks(ax: Axes, ticks: list[int], names: list[str]) -> None:
+    """Names stand upright unless they fit side by side, if need be wrapped at their spaces."""
+    labels = [literal(name, _AXIS_LETTERS) for name in names]
+    wrapped = [literal(name, max(_AXIS_LETTERS // len(names), 2)) for name in names]
+    if len("".join(labels)) <= _AXIS_LETTERS:
+        ax.set_xticks(ticks, labels)
+    elif [text.split() for text in wrapped] == [name.split() for name in names]:
+        ax.set_xticks(ticks, wrapped)
+    else:
+        ax.set_xticks(ticks, labels, rotation=90)
+
+
+def spans_decades(values: pd.Series) -> bool:
+    return bool(0 < 25 * float(values.min()) < float(values.max()) and _is_skewed(values))
+
+
+def _is_skewed(values: pd.Series) -> bool:
+    """Evenly spaced values, such as 1 to 100, belong on a linear axis."""
+    distinct = np.unique(values.dropna())
+    return np.quantile(distinct, 0.5, method="lower") < 0.3 * distinct[-1]

@@ -15,6 +15,15 @@ from hyperagents.scenario.report.drawing import BAND, BAND_TEXT, Drawing, litera
 
 MOST_REPLICATES = 20
 _IDEAL_SAMPLE = 50_000
+_COLUMNS = {
+    "tail of": "the distribution that is fitted",
+    "measured": "the fitted γ of P(x) ∝ x^−γ",
+    "5%": "the γ below which 5% of the runs lie",
+    "95%": "the same for 95%",
+    "xmin": "the degree or size at which the fitted tail starts",
+    "law from xmin": "the γ that the same fit finds in the exact law",
+    "exact": "the law's γ far out in its tail",
+}
 
 
 def compare_exponents(panels: dict[str, list[Panel]]) -> pd.DataFrame:
@@ -45,7 +54,7 @@ def fitted_to(law: LimitLaw, xmin: int) -> float:
 
 
 def draw_exponents(table: pd.DataFrame, replicates: int) -> Drawing:
-    figure = Figure(figsize=(7, 1.3 + 0.42 * len(table)), layout="constrained")
+    figure = Figure(figsize=(7, 1.3 + 0.42 * len(table)))
     ax, places = figure.add_subplot(), np.arange(len(table))
     ax.hlines(places, table["5%"], table["95%"], color=plots.BLUE)
     ax.plot(table["measured"], places, "o", color=plots.BLUE, label="measured")
@@ -55,13 +64,16 @@ def draw_exponents(table: pd.DataFrame, replicates: int) -> Drawing:
     names = table["point"] + ": " + table["tail of"]
     ax.set_yticks(places, [literal(name, 44) for name in names])
     ax.set(xlabel="tail exponent γ", ylim=(len(table) - 0.5, -0.5))
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(loc="upper center", ncols=3, frameon=False)
     caption = "Tail exponents, fitted by maximum likelihood from the xmin that fits best."
     if (fitted := min(replicates, MOST_REPLICATES)) > 1:
-        caption += f" Points are medians of {fitted} replicates, and bars hold {BAND_TEXT}."
+        caption += f" Dots are medians of {fitted} replicates, and bars hold {BAND_TEXT}."
     caption += (
         " The exact laws reach their exponent only far out in the tail, so a finite run falls "
         "short of it. Diamonds show what the same fit gives for the exact law itself."
     )
     table = table if replicates > 1 else table.drop(columns=["5%", "95%"])
-    return Drawing("exponents", "Tail exponents", caption, figure, table.round(2))
+    meanings = (f"“{name}” is {meaning}." for name, meaning in _COLUMNS.items() if name in table)
+    return Drawing(
+        "exponents", "Tail exponents", caption, figure, table.round(2), " ".join(meanings)
+    )

@@ -1,31 +1,32 @@
 """A scenario's report: one HTML file, and its figures as files of their own."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import pandas as pd
-import tomli_w
 
 from hyperagents.core.files import replacing
 from hyperagents.core.parameters import counted
 from hyperagents.drawing.html_report import Report
-from hyperagents.scenario.report import distributions, trends
+from hyperagents.scenario.report import distributions, exponents, first_events, trends
+from hyperagents.scenario.report.columns import MOST_COLUMNS, asked_columns, table_columns
+from hyperagents.scenario.report.definitions import add_definitions
 from hyperagents.scenario.report.distributions import Panel
 from hyperagents.scenario.report.drawing import Drawing, settle
-from hyperagents.scenario.report.exponents import compare_exponents, draw_exponents
-from hyperagents.scenario.report.first_events import draw_beginnings
-from hyperagents.scenario.results.folder import record_of
+from hyperagents.scenario.report.heat_map import draw_heat_map
+from hyperagents.scenario.report.histograms import draw_spread
+from hyperagents.scenario.report.means import add_means
+from hyperagents.scenario.report.provenance import add_reproducing, open_report
+from hyperagents.scenario.results.folder import remove_report
 from hyperagents.scenario.results.tables import Tables
-from hyperagents.scenario.spec.point import label, spell
+from hyperagents.scenario.spec.point import label
 from hyperagents.scenario.spec.scenario import Scenario
 
 MOST_PANELS = 24
 MOST_REPLICATES = 200  # in a distribution's panel
 _MOST_FAILURES = 10
-_MOST_MEANS = 100
 _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -39,57 +40,83 @@ _STYLE: Any = {
 
 def write_report(tables: Tables, folder: Path) -> None:
     scenario, summary = tables.scenario, tables.read("summary")
-    report = Report(scenario.title or "Results of a scenario")
-    if scenario.description:
-        report.text(scenario.description)
+    remove_report(folder)  # the last one may have had other figures
+    report = open_report(scenario)
     report.text(_size_of(scenario))
     _add_failures(report, tables)
     if len(summary):
+        _add_caveats(report, summary, scenario)
         with matplotlib.rc_context(_STYLE):
-            for drawing in _drawings(tables, summary):
-                _add_drawing(report, drawing, folder)
-        _add_means(report, summary, scenario)
-    report.heading("Reproducing this")
-    versions = ", ".join(" ".join(pair) for pair in record_of(scenario)["versions"].items())
-    report.text(
-        f"Made from the scenario below with {versions}. The seed in a row of summary.csv replays "
-        "that run, as GrowthModel(rule, arrivals, rng=seed)."
-    )
-    settings = {k: v for k, v in scenario.plain.items() if k not in ("title", "description")}
-    report.code(tomli_w.dumps(settings))
+            _add_results(report, tables, summary, folder)
+    add_reproducing(report, scenario, folder)
     with replacing(folder / "report.html") as path:
         path.write_text(report.to_html(), "utf-8")
 
 
-def _drawings(tables: Tables, summary: pd.DataFrame) -> Iterator[Drawing]:
+def _add_results(report: Report, tables: Tables, summary: pd.DataFrame, folder: Path) -> None:
+    """The figures that answer the scenario's question, then its numbers, then the other figures."""
+    scenario, sections = tables.scenario, _sections(tables, summary)
+    columns = table_columns(summary, scenario)
+    leading = [d for name in _first(scenario) for d in sections.pop(name)() if d]
+    others = [d for section in sections.values() for d in section() if d]
+    for drawing in leading:
+        _add_drawing(report, drawing, folder)
+    add_means(report, summary, columns, scenario)
+    drawn = (column for drawing in (*leading, *others) for column in drawing.columns)
+    add_definitions(report, list(dict.fromkeys([*columns, *drawn])), scenario)
+    for drawing in others:
+        _add_drawing(report, drawing, folder)
+
+
+def _first(scenario: Scenario) -> tuple[str, ...]:
+    if scenario.focus.first:
+        return scenario.focus.first
+    asks_for_measures = scenario.plan.what or scenario.plan.attributes or scenario.focus.columns
+    if asks_for_measures or set(scenario.sweep) - {"rule.kind"}:
+        return "spread", "against", "heat_map"
+    return "spread", "degrees", "sizes", "exponents"
+
+
+def _sections(
+    tables: Tables, summary: pd.DataFrame
+) -> dict[str, Callable[[], Iterable[Drawing | None]]]:
+    """What draws each kind of figure, by its name in [report]."""
     scenario, first = tables.scenario, tables.first(MOST_REPLICATES)
     shown = (Panel.of(point, first) for point in scenario.points[:MOST_PANELS])
     panels = [panel for panel in shown if len(panel.rows)]
-    sections = [
-        _distributions(panels, scenario, first.replicates),
-        trends.draw_trends(summary, scenario),
-    ]
-    # The figures that answer the scenario's question come first.
-    is_about_distributions = set(scenario.sweep) <= {"rule.kind"} and not scenario.plan.what
-    for section in sections if is_about_distributions else reversed(sections):
-        yield from section
-    yield from trends.draw_growth(tables)
-    if replayable := [panel for panel in panels if (panel.rows["replicate"] == 0).any()]:
-        yield from draw_beginnings(replayable, scenario)
+    replayable = [panel for panel in panels if (panel.rows["replicate"] == 0).any()]
+    distinct = {
+        quantity: distributions.distinct_distributions(panels, quantity, scenario)
+        for quantity in ("degree", "size")
+        if _takes_several_values(panels, quantity)
+    }
+    beginnings = first_events.Beginnings(replayable, scenario)
+
+    def draw_distribution(quantity: str) -> Iterator[Drawing]:
+        if quantity in distinct:
+            yield distributions.draw_distributions(distinct[quantity], quantity, first.replicates)
+
+    def draw_exponents() -> Iterator[Drawing]:
+        if len(table := exponents.compare_exponents(distinct)):
+            yield exponents.draw_exponents(table, first.replicates)
+
+    return {
+        "spread": lambda: [draw_spread(summary, scenario)],
+        "against": lambda: trends.draw_trends(summary, scenario),
+        "heat_map": lambda: [draw_heat_map(summary, scenario)],
+        "growth": lambda: trends.draw_growth(tables),
+        "degrees": lambda: draw_distribution("degree"),
+        "sizes": lambda: draw_distribution("size"),
+        "exponents": draw_exponents,
+        "arrivals": beginnings.draw_arrivals,
+        "snapshots": beginnings.draw_snapshots,
+    }
 
 
-def _distributions(panels: list[Panel], scenario: Scenario, replicates: int) -> Iterator[Drawing]:
-    distinct = {}
-    for quantity in ("degree", "size"):
-        # The BA kernel's hyperedges are all pairs, which needs no figure.
-        values = {
-            v for p in panels for v in p.rows["value"][p.rows["quantity"] == quantity].unique()
-        }
-        if len(values) > 1:
-            distinct[quantity] = distributions.distinct_distributions(panels, quantity, scenario)
-            yield distributions.draw_distributions(distinct[quantity], quantity, replicates)
-    if len(exponents := compare_exponents(distinct)):
-        yield draw_exponents(exponents, replicates)
+def _takes_several_values(panels: list[Panel], quantity: str) -> bool:
+    """The BA kernel's hyperedges are all pairs, which needs no figure."""
+    values = {v for p in panels for v in p.rows["value"][p.rows["quantity"] == quantity].unique()}
+    return len(values) > 1
 
 
 def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
@@ -99,7 +126,9 @@ def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
     with replacing(files / f"{drawing.name}.svg") as path:
         path.write_bytes(report.figure(figure, drawing.caption))
     with replacing(files / f"{drawing.name}.png") as path:
-        figure.savefig(path, dpi=200)
+        figure.savefig(path, dpi=200, pil_kwargs={"compress_level": 2})
+    if drawing.table_caption:
+        report.text(drawing.table_caption)
     if drawing.table is not None:
         report.table(drawing.table)
 
@@ -107,8 +136,13 @@ def _add_drawing(report: Report, drawing: Drawing, folder: Path) -> None:
 def _size_of(scenario: Scenario) -> str:
     points, replicates = len(scenario.points), scenario.replicates
     runs = counted(scenario.n_runs, "run")
-    cut = f" Figures with a panel a point show the first {MOST_PANELS}." * (points > MOST_PANELS)
-    return f"{runs}: {counted(points, 'point')} × {counted(replicates, 'replicate')}.{cut}"
+    if not scenario.sweep:
+        return runs + " of the same settings, each with its own seed" * (replicates > 1) + "."
+    cut = f" Figures with a panel a point draw on the first {MOST_PANELS}." * (points > MOST_PANELS)
+    return (
+        f"{runs}: {counted(points, 'point')} × {counted(replicates, 'replicate')}. A point is one "
+        f"combination of the swept values. All points use the same seeds.{cut}"
+    )
 
 
 def _add_failures(report: Report, tables: Tables) -> None:
@@ -123,39 +157,15 @@ def _add_failures(report: Report, tables: Tables) -> None:
             report.text(f"{point} (replicate {row['replicate']}): {row['error']}")
 
 
-def _add_means(report: Report, summary: pd.DataFrame, scenario: Scenario) -> None:
-    names = list(dict.fromkeys(["nodes", *trends.telling_measures(summary, scenario)]))
-    groups = summary.groupby(list(scenario.sweep) or (lambda _: 0), sort=False)
-    means, errors = groups[names].mean().head(_MOST_MEANS), groups[names].sem().head(_MOST_MEANS)
-    cells = {
-        name: [text.replace(" ", "\xa0") for text in map(_with_error, means[name], errors[name])]
-        for name in names
-    }
-    report.heading("Means")
-    report.text(
-        "Each measure at the end of the run"
-        + ", as its mean ± the standard error over the replicates that have it"
-        * (scenario.replicates > 1)
-        + "."
-        + f" These are the first {len(means)} points." * (groups.ngroups > len(means))
-    )
-    table = pd.DataFrame(cells, means.index).rename(columns=trends.in_words)
-    report.table(table.reset_index(drop=not scenario.sweep))
-    for name, measure in scenario.plan.what.items():
-        if meaning := (measure.__doc__ or "").strip().partition("\n")[0]:
-            report.text(f"{spell('measure.what', name)}: {meaning}")
-
-
-def _with_error(mean: float, error: float) -> str:
-    """Both to the place of the error's second digit.
-
-    >>> _with_error(352.61, 15.2), _with_error(1.73512, 0.00022), _with_error(21163, 2640)
-    ('353 ± 15', '1.73512 ± 0.00022', '21,200 ± 2,600')
-    """
-    if math.isnan(mean):
-        return "–"
-    if not 1e-12 * abs(mean) < error < math.inf:
-        return f"{mean:,.0f}" if 1e5 < abs(mean) < 1e15 else f"{mean:,.6g}"
-    places = 1 - math.floor(math.log10(error))
-    style = f",.{max(places, 0)}f" if abs(places) < 12 else ".6g"
-    return " ± ".join(format(round(number, places), style) for number in (mean, error))
+def _add_caveats(report: Report, summary: pd.DataFrame, scenario: Scenario) -> None:
+    asked = asked_columns(summary, scenario)
+    if absent := [name for name in scenario.focus.columns if name not in asked]:
+        report.notice(f"[report] names columns without any numbers: {', '.join(absent)}.")
+    if len(asked) > MOST_COLUMNS:
+        report.text(f"Of {len(asked):,} measures, the first {MOST_COLUMNS} are shown here.")
+    is_fitted = "fit" in scenario.plan.what and "fit.converged" in summary
+    if is_fitted and (unconverged := int((summary["fit.converged"] == 0).sum())):
+        report.notice(
+            f"The fit did not converge in {unconverged:,} of {len(summary):,} runs. Their "
+            "estimates are included, and summary.csv marks them with fit.converged = 0."
+        )

@@ -12,72 +12,36 @@ from matplotlib.lines import Line2D
 
 from hyperagents.core.parameters import counted
 from hyperagents.scenario.execution.single_run import END, START
+from hyperagents.scenario.report.columns import axis_name, figure_columns, in_words
 from hyperagents.scenario.report.drawing import (
     BAND,
     BAND_TEXT,
     STYLES,
     Drawing,
+    finite,
     grid,
     literal,
+    name_ticks,
+    spans_decades,
     spread,
 )
+from hyperagents.scenario.report.means import explain_means, means_by_moment
 from hyperagents.scenario.results.tables import Tables
 from hyperagents.scenario.spec.point import label, spell
 from hyperagents.scenario.spec.scenario import Scenario
 
-_MOST_MEASURES, _SAMPLED_SERIES, _MOST_NAMED_TICKS = 16, 5, 16
+_SAMPLED_SERIES, _MOST_NAMED_TICKS = 5, 16
 _MOST_CHECKPOINT_ROWS = 1_000_000
-_AXIS_LETTERS = 24  # that fit along a panel
-_DETAILS = ("_xmin", "_stderr", ".converged")
-_TOTALS = (
-    "replicate",
-    "seed",
-    "events",
-    "time",
-    "nodes",
-    "hyperedges",
-    "incidences",
-    "mean_degree",
-)
-_UNASKED = ("max_degree", "max_size", "mean_size")
-
-
-def telling_measures(table: pd.DataFrame, scenario: Scenario) -> list[str]:
-    """The columns worth showing: those asked for, then the counts that tell points apart."""
-    numbers = table.drop(columns=list(scenario.sweep)).select_dtypes(["number", "bool"])
-    asked = [
-        name
-        for name in numbers
-        if name not in _TOTALS + _UNASKED
-        and not name.endswith(_DETAILS)
-        and numbers[name].notna().any()
-    ]
-    is_open_ended = any(point.stop.until is not None for point in scenario.points)
-    has_departures = any(point.rule.underlying.has_departures for point in scenario.points)
-    totals = ["events"] * is_open_ended + ["nodes", "hyperedges"] * has_departures
-    counts = numbers[[*totals, *_UNASKED]]
-    groups = table["replicate"] if table["replicate"].duplicated().any() else np.zeros(len(table))
-    telling = counts.columns[counts.groupby(groups).nunique().max() > 1]
-    return [*asked, *telling][:_MOST_MEASURES] or ["max_degree", "max_size"]
-
-
-def in_words(column: str) -> str:
-    """
-    >>> in_words("max_degree"), in_words("fit.beta_edges")
-    ('max degree', 'fitted beta_edges')
-    """
-    if "." in column:
-        return column.removeprefix("model.").replace("fit.", "fitted ")
-    return column.replace("_", " ")
+_LEGEND_ROW = 0.22  # inches
 
 
 def draw_trends(summary: pd.DataFrame, scenario: Scenario) -> Iterator[Drawing]:
     # Curves tell more than names side by side, so they come first.
     swept = scenario.points[0].swept
-    for key in sorted(_varied(scenario), key=lambda key: isinstance(swept[key], str)):
-        figure, note = _draw(summary, scenario, key)
+    for key in sorted(varied_keys(scenario), key=lambda key: isinstance(swept[key], str)):
+        figure, note, columns = _draw(summary, scenario, key)
         caption = f"Measures at the end of the run, against {key}.{note}"
-        yield Drawing(f"against_{key}", f"Against {key}", caption, figure)
+        yield Drawing(f"against_{key}", f"Against {key}", caption, figure, columns=columns)
 
 
 def draw_growth(tables: Tables) -> Iterator[Drawing]:
@@ -96,20 +60,30 @@ def draw_growth(tables: Tables) -> Iterator[Drawing]:
     rows = rows[~rows["checkpoint"].isin([START] if is_fixed else [START, END])]
     rows = rows.drop_duplicates([*scenario.sweep, "replicate", moment])
     if len(rows):
-        figure, note = _draw(rows, scenario, moment)
+        figure, note, columns = _draw(rows, scenario, moment)
+        cut = ""
         if scenario.n_runs > most_runs:
             replicates = counted(first.replicates, "replicate")
-            note += f" It draws on {replicates} of the first {counted(len(points), 'point')}."
-        yield Drawing("growth", "During the run", f"Measures at the checkpoints.{note}", figure)
+            cut = f" It draws on {replicates} of the first {counted(len(points), 'point')}."
+        yield Drawing(
+            "growth",
+            "During the run",
+            f"Measures at the checkpoints.{note}{cut}",
+            figure,
+            means_by_moment(rows, columns[0], moment, scenario),
+            f"The measure “{in_words(columns[0])}” at checkpoints"
+            f"{explain_means(rows, scenario)}{cut}",
+            [*columns, moment],
+        )
 
 
-def _varied(scenario: Scenario) -> list[str]:
+def varied_keys(scenario: Scenario) -> list[str]:
     return [key for key, values in scenario.sweep.items() if len(values) > 1]
 
 
-def _draw(table: pd.DataFrame, scenario: Scenario, x: str) -> tuple[Figure, str]:
+def _draw(table: pd.DataFrame, scenario: Scenario, x: str) -> tuple[Figure, str, list[str]]:
     """A panel a measure, and a series for each combination of as many other keys as styles last."""
-    others = [key for key in _varied(scenario) if key != x]
+    others = [key for key in varied_keys(scenario) if key != x]
     apart: list[str] = []
     for key in others:
         if math.prod(len(scenario.sweep[k]) for k in (*apart, key)) <= len(STYLES):
@@ -121,20 +95,24 @@ def _draw(table: pd.DataFrame, scenario: Scenario, x: str) -> tuple[Figure, str]
         table = table[table[others[0]].isin(chosen)]
         sampled = f" It shows {len(chosen)} of the {len(values):,} values of {others[0]}."
     is_named = table[x].dtype.kind not in "iuf" or np.isinf(table[x]).any()
-    measures = [name for name in telling_measures(table, scenario) if name != x] or ["max_degree"]
+    is_named |= len(scenario.sweep.get(x, ())) == 2  # a line would claim what lies between them
+    measures = [name for name in figure_columns(table, scenario) if name != x] or ["max_degree"]
     figure, axes = grid(len(measures))
     for measure, ax in zip(measures, axes, strict=True):
         series = _draw_panel(ax, table, x, measure, apart, is_named)
-        ax.set(xlabel=literal(_axis_name(x, scenario)), ylabel=literal(in_words(measure), 30))
+        ax.set(xlabel=literal(axis_name(x, scenario)), ylabel=literal(in_words(measure), 30))
         _draw_truth(ax, measure, scenario)
+        _draw_zero(ax, table[measure])
     if apart:
         names = [str(line.get_label()) for line in series]
-        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.085 * max(map(len, names)))))
-        figure.legend(series, names, loc="outside upper center", ncols=columns, frameon=False)
+        abreast = max(1, int(figure.get_figwidth() / (0.7 + 0.085 * max(map(len, names)))))
+        figure.legend(series, names, loc="upper center", ncols=abreast, frameon=False)
+        figure.set_figheight(figure.get_figheight() + _LEGEND_ROW * ((len(names) - 1) // abreast))
     pooled = [key for key in others if key not in apart]
-    note = f" Points are medians, and {'bars' if is_named else 'bands'} hold {BAND_TEXT}."
+    note = f" Dots are medians, and {'bars' if is_named else 'bands'} hold {BAND_TEXT}."
     note *= bool(scenario.replicates > 1 or pooled)
-    return figure, note + sampled + f" All values of {', '.join(pooled)} are pooled." * bool(pooled)
+    note += sampled + f" All values of {', '.join(pooled)} are pooled." * bool(pooled)
+    return figure, note, measures
 
 
 def _draw_panel(
@@ -151,29 +129,17 @@ def _draw_panel(
         _draw_series(ax, positions, rows[measure], is_named, label=name, **STYLES[number])
     if is_named:
         ticks = spread(range(len(values)), _MOST_NAMED_TICKS)
-        _name_ticks(ax, ticks, [spell(x, values[tick]) for tick in ticks])
+        name_ticks(ax, ticks, [spell(x, values[tick]) for tick in ticks])
         ax.set_xlim(-0.5, len(values) - 0.5)
-    elif _spans_decades(table[x]):
+    elif spans_decades(table[x]):
         ax.set_xscale("log")
-    if _spans_decades(table.groupby([x, *apart], sort=False)[measure].median()):
+    if spans_decades(table.groupby([x, *apart], sort=False)[measure].median()):
         ax.set_yscale("log")
     return list(ax.lines)
 
 
-def _name_ticks(ax: Axes, ticks: list[int], names: list[str]) -> None:
-    """Names stand upright unless they fit side by side, if need be wrapped at their spaces."""
-    labels = [literal(name, _AXIS_LETTERS) for name in names]
-    wrapped = [literal(name, max(_AXIS_LETTERS // len(names), 2)) for name in names]
-    if len("".join(labels)) <= _AXIS_LETTERS:
-        ax.set_xticks(ticks, labels)
-    elif [text.split() for text in wrapped] == [name.split() for name in names]:
-        ax.set_xticks(ticks, wrapped)
-    else:
-        ax.set_xticks(ticks, labels, rotation=90)
-
-
 def _draw_series(ax: Axes, x: pd.Series, y: pd.Series, is_named: bool, **style: Any) -> None:
-    groups = y.astype(float).replace([np.inf, -np.inf], np.nan).groupby(x)
+    groups = finite(y).groupby(x)
     low, middle, high = (groups.quantile(share) for share in (BAND[0], 0.5, BAND[1]))
     if is_named:
         ax.vlines(middle.index, low, high, color=style["color"], linewidth=1.2)
@@ -194,18 +160,6 @@ def _draw_truth(ax: Axes, measure: str, scenario: Scenario) -> None:
             ax.set_title(f"simulated with {truth:g}", fontsize="small", loc="right")
 
 
-def _axis_name(key: str, scenario: Scenario) -> str:
-    is_ratio = key == "arrivals.K" and all(
-        point.arrivals.branching_ratio == point.swept[key] for point in scenario.points
-    )
-    return "branching ratio K/beta" if is_ratio else key
-
-
-def _spans_decades(values: pd.Series) -> bool:
-    return bool(0 < 25 * float(values.min()) < float(values.max()) and _is_skewed(values))
-
-
-def _is_skewed(values: pd.Series) -> bool:
-    """Evenly spaced values, such as 1 to 100, belong on a linear axis."""
-    distinct = np.unique(values.dropna())
-    return np.quantile(distinct, 0.5, method="lower") < 0.3 * distinct[-1]
+def _draw_zero(ax: Axes, values: pd.Series) -> None:
+    if values.min() < 0 < values.max() and ax.get_yscale() == "linear":
+        ax.axhline(0, color="0.75", linewidth=0.8, zorder=0)

@@ -10,6 +10,7 @@ from typing import Any
 
 from hyperagents.core.files import replacing
 from hyperagents.scenario.results.store import Store, open_store
+from hyperagents.scenario.spec.focus import FIGURES
 from hyperagents.scenario.spec.scenario import Scenario
 from hyperagents.version import __version__
 
@@ -17,9 +18,9 @@ FORMAT_VERSION = 1
 TABLES = ("summary", "checkpoints", "distributions", "failures")
 FIGURE_FORMATS = ("png", "svg")
 _DERIVED = (*(f"{table}.csv" for table in TABLES), "report.html")  # made anew from the store
-_FIGURES = ("degrees", "sizes", "exponents", "growth", "arrivals", "snapshots", "against_*")
+_FIGURES = (*(name for name in FIGURES if name != "against"), "against_*")
 _SAVED_RUNS = f"runs/*-{'[0-9a-f]' * 10}-[0-9]*"
-_WITHOUT_EFFECT = ("title", "description", "budget")  # on a run that finishes
+_WITHOUT_EFFECT = ("title", "description", "report", "budget")  # on a run that finishes
 
 Record = dict[str, Any]
 
@@ -38,8 +39,8 @@ def claim(folder: Path, scenario: Scenario, *, overwrite: bool, extend: bool) ->
         else:
             record |= _check(folder, record, extend, has_runs=not store.is_empty())
         if overwrite or extend:
-            figures = (f"figures/{name}.{kind}" for name in _FIGURES for kind in FIGURE_FORMATS)
-            _remove(folder, [*_DERIVED, *figures])
+            _remove(folder, [*_DERIVED])
+            remove_report(folder)
         with replacing(folder / "record.json") as path:
             path.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
         yield store
@@ -48,13 +49,24 @@ def claim(folder: Path, scenario: Scenario, *, overwrite: bool, extend: bool) ->
 def record_of(scenario: Scenario) -> Record:
     libraries = {name: version(name) for name in ("mesa", "numba", "numpy", "scipy")}
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return {
+    record = {
         "format": FORMAT_VERSION,
         "versions": {"hyperagents": __version__, "python": python, **libraries},
         "code": scenario.code.digests,
         "rules": scenario.code.rules,
         "scenario": scenario.plain,
     }
+    origin = scenario.origin
+    if origin and origin.changes(scenario.plain):
+        record["origin"] = {"name": origin.name, "table": origin.table}
+        if not origin.describes(scenario.plain):
+            record["scenario"] = origin.without_its_texts(scenario.plain)
+    return record
+
+
+def remove_report(folder: Path) -> None:
+    figures = (f"figures/{name}.{kind}" for name in _FIGURES for kind in FIGURE_FORMATS)
+    _remove(folder, ["report.html", *figures])
 
 
 def _remove(folder: Path, patterns: list[str]) -> None:
@@ -65,7 +77,7 @@ def _remove(folder: Path, patterns: list[str]) -> None:
 
 def _check(folder: Path, new: Record, extend: bool, has_runs: bool = False) -> Record:
     """Refuse a folder with other results. Return what its next record must keep of the last."""
-    old = _read_record(folder)
+    old = read_record(folder)
     advice = "Choose another folder, or replace them with --overwrite"
     if old is None:
         names = (*_DERIVED, "record.json", "figures", "runs")
@@ -99,7 +111,7 @@ def _check(folder: Path, new: Record, extend: bool, has_runs: bool = False) -> R
     return kept | {"extends": [*earlier, old]}
 
 
-def _read_record(folder: Path) -> Record | None:
+def read_record(folder: Path) -> Record | None:
     try:
         record = json.loads((folder / "record.json").read_bytes())
     except (FileNotFoundError, ValueError):

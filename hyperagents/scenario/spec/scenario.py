@@ -17,19 +17,20 @@ from hyperagents.core.streams import SEED, replicate_seed
 from hyperagents.rules import RULES
 from hyperagents.scenario.execution.measuring import can_fit
 from hyperagents.scenario.spec import sweep
+from hyperagents.scenario.spec.focus import Focus
+from hyperagents.scenario.spec.origin import TEXTS, Origin, find_origin
 from hyperagents.scenario.spec.plan import Plan
 from hyperagents.scenario.spec.point import Point
-from hyperagents.scenario.spec.scenario_file import read_table
-from hyperagents.scenario.spec.sections import Keys, Section, sections_with
+from hyperagents.scenario.spec.scenario_file import read_file
+from hyperagents.scenario.spec.sections import SECTIONS, Keys, Section, sections_with
 from hyperagents.scenario.spec.shipped import find_scenario
 from hyperagents.scenario.spec.user_code import CODE_KEYS, Code
 
 MOST_MEASUREMENTS = 10**8  # runs times checkpoints
 MOST_LISTED_NUMBERS = 10**7  # points times the entries of their lists
 REPLICATES = Parameter("the runs at each point", default=1, minimum=1, whole=True)
-SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
 
-_KEYS = ("title", "description", "seed", "replicates", *SECTIONS, "sweep", "measure", "save")
+_KEYS = (*TEXTS, "seed", "replicates", *SECTIONS, "sweep", "measure", "save", "report")
 _DEEPEST = 8
 
 
@@ -85,6 +86,8 @@ class Scenario:
         self._sections = sections_with(self.code)
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
         self.plan = Plan.from_tables(self._table("measure"), self._table("save"), self.code)
+        self.focus = Focus.from_table(self._table("report"), self.plan)
+        self.origin = find_origin(self.plain, None)
         self._check_measurements()
         self._check_lists()
         if check_points:
@@ -111,10 +114,16 @@ class Scenario:
         """
         path = find_scenario(name)
         try:
-            table = read_table(path)
+            record = read_file(path)
+            table = dict(record["scenario"])
             for key, value in (changes or {}).items():
                 _change(table, key, value)
-            return cls(table, allow_code=allow_code, folder=path.parent, check_points=check_points)
+            scenario = cls(
+                table, allow_code=allow_code, folder=path.parent, check_points=check_points
+            )
+            origin = Origin.of_file(path.name, record, scenario.plain)
+            scenario.origin = find_origin(scenario.plain, origin)
+            return scenario
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from error
 
@@ -126,12 +135,21 @@ class Scenario:
         """The seed of each replicate. All points share them, so comparisons are paired."""
         return (replicate_seed(self.seed, replicate) for replicate in range(self.replicates))
 
+    def true_text(self, key: str) -> str:
+        """The "title" or the "description", unless it was written for other settings."""
+        if self.origin is None:
+            return self._text(key)
+        if self.origin.describes(self.plain):
+            return self._text(key) if key in self.plain else self.origin.text(key)
+        return "" if self._text(key) == self.origin.text(key) else self._text(key)
+
     def _read_sweep(self, entries: dict[str, Any]) -> None:
         keys = {name: self._keys_of(self._sections[name], entries) for name in SECTIONS}
         valid = {f"{name}.{key}": p for name in SECTIONS for key, p in keys[name].items()}
         check_keys(entries, valid, "[sweep]")
         counts = (sweep.count_values(f"sweep.{key}", entry) for key, entry in entries.items())
         sweep.check_size(self.replicates * math.prod(counts))
+        self.swept_parameters = {key: valid[key] for key in entries}
         self.sweep: dict[str, list[Any]] = {}
         for key, entry in entries.items():
             whole = getattr(valid[key], "whole", False)

@@ -19,12 +19,18 @@ _LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 
 def read_table(path: Path) -> dict[str, Any]:
     """The contents of a TOML file, or the scenario in a result folder's `record.json`."""
+    table: dict[str, Any] = read_file(path)["scenario"]
+    return table
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    """A `record.json`, or a TOML file as the record `{"scenario": its table}`."""
     is_record = path.suffix == ".json"
     if path.stat().st_size > (most := MOST_RECORD_BYTES if is_record else MOST_TOML_BYTES):
         raise ValueError(f"The file is over the limit of {most:,} bytes.")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return _parse_record(text) if is_record else _parse_toml(text)
+        return _parse_record(text) if is_record else {"scenario": _parse_toml(text)}
     except UnicodeError as error:
         raise ValueError("This is not UTF-8 text, as TOML must be.") from error
     except RecursionError as error:
@@ -47,8 +53,8 @@ def read_value(text: str) -> Any:
 
 def _parse_record(text: str) -> dict[str, Any]:
     match json.loads(text):
-        case {"scenario": dict(table)}:
-            return table
+        case {"scenario": dict()} as record:
+            return dict(record)
     raise ValueError("This is not the record.json of a result folder.")
 
 

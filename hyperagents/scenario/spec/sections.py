@@ -13,6 +13,8 @@ from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import RULES, Rule
 from hyperagents.scenario.spec.user_code import Code, keywords_of, names_code
 
+SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
+
 # The keys that a table takes. Those of a user's own function or class have no definition.
 Keys = dict[str, Parameter | None]
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special
 
 import hyperagents as ha
-from hyperagents.scenario.report import distributions, exponents, trends
+from hyperagents.scenario.report import distributions, drawing, exponents, trends
 
 
 def panels_of(table):
@@ -99,10 +99,10 @@ def test_the_fit_to_an_exact_law():
 def test_a_key_with_many_values_gives_a_few_series():
     sweep = {"stop.events": [10, 20], "rule.beta_edges": range(9)}
     scenario = ha.Scenario({"rule": {"kind": "ba"}, "sweep": sweep})
-    drawing = next(trends.draw_trends(ha.run_scenario(scenario, jobs=1), scenario))
-    labels = [line.get_label() for line in drawing.figure.axes[0].lines]
+    drawn = next(trends.draw_trends(ha.run_scenario(scenario, jobs=1), scenario))
+    labels = [line.get_label() for line in drawn.figure.axes[0].lines]
     assert labels == [f"beta_edges = {value}" for value in (0, 2, 4, 6, 8)]
-    assert "5 of the 9 values" in drawing.caption
+    assert "5 of the 9 values" in drawn.caption
 
 
 def test_a_trend_has_a_series_for_each_value_of_the_other_key():
@@ -118,3 +118,18 @@ def test_a_trend_has_a_series_for_each_value_of_the_other_key():
     medians = summary.groupby(["rule.kind", "stop.events"])["max_degree"].median()
     drawn = {line.get_label(): line.get_ydata().tolist() for line in ax.lines}
     assert drawn == {kind: medians[kind].tolist() for kind in ("M_RR", "C_PP")}
+
+
+def test_labels_stay_in_the_figure_and_clear_of_the_ticks():
+    figure, axes = drawing.grid(2)
+    for ax in axes:
+        ax.plot([0, 1, 2], [1e3, 2e5, 3e5])
+        drawing.name_ticks(ax, [0, 1, 2], ["a_rather_long_name"] * 3)
+        ax.set(xlabel="x", ylabel="y")
+    drawing.settle(figure)
+    figure.set_dpi(200)
+    figure.draw_without_rendering()
+    for axis in (axis for ax in axes for axis in (ax.xaxis, ax.yaxis)):
+        label = axis.label.get_window_extent()
+        assert all(figure.bbox.contains(*corner) for corner in label.corners())
+        assert not any(label.overlaps(t.get_window_extent()) for t in axis.get_ticklabels())

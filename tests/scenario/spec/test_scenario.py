@@ -40,7 +40,7 @@ def test_a_sweep_pairs_its_seeds_and_each_row_replays(tmp_path):
     figures = {path.stem for path in (tmp_path / "out/figures").iterdir()}
     assert figures == {
         *("degrees", "sizes", "exponents", "arrivals", "snapshots"),
-        *("against_rule.kind", "against_arrivals.K"),
+        *("against_rule.kind", "against_arrivals.K", "heat_map"),
     }
 
 

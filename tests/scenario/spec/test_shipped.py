@@ -69,3 +69,11 @@ def test_ba_recovery():
     short, long = errors.groupby(summary["stop.until"]).mean().to_numpy()
     assert (long < 0.06).all()
     assert (long < short / 3).all()
+
+
+def test_age_correlation():
+    summary = run("age_correlation", 2, stop__events=10_000, measure__events=[]).summary
+    means = summary.groupby("rule.kind").mean()
+    copying, merging = means["correlation_at_both_ages"].to_numpy().reshape(2, 4)
+    assert (means["degree_size_correlation"] > 0.02).all()
+    assert abs(merging).max() < 0.02 < copying.min()
