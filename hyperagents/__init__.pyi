@@ -10,11 +10,12 @@ from .arrivals import VaryingHawkes as VaryingHawkes
 from .core.history import History as History
 from .core.limits import Budget as Budget
 from .core.limits import BudgetError as BudgetError
-from .drawing.animation import animate as animate
 from .drawing.plots import plot_arrivals as plot_arrivals
 from .drawing.plots import plot_degrees as plot_degrees
 from .drawing.plots import plot_sizes as plot_sizes
 from .drawing.plots import plot_snapshot as plot_snapshot
+from .figures.draw import draw as draw
+from .figures.film import animate as animate
 from .inference.data.patterns import rules_for as rules_for
 from .inference.fit import fit as fit
 from .inference.fit import log_likelihood as log_likelihood

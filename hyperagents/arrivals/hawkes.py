@@ -74,12 +74,12 @@ class Hawkes(Arrivals):
     337.5
     """
 
-    kind = "hawkes"
+    kind, gloss = "hawkes", "In bursts"
     likelihoods = ("hyperagents.inference.likelihoods.hawkes:HawkesLikelihood",)
 
-    mu: float = parameter("the background rate of events", positive=True)
-    K: float = parameter("the jump in the rate at each event")
-    beta: float = parameter("the rate at which a jump fades", positive=True)
+    mu: float = parameter("the background rate of events", positive=True, label="Background rate")
+    K: float = parameter("the jump in the rate at each event", label="Jump at an event")
+    beta: float = parameter("the rate at which a jump fades", positive=True, label="Fading rate")
 
     @property
     def branching_ratio(self) -> float:

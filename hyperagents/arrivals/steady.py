@@ -20,7 +20,7 @@ class Steps(Arrivals):
     [1.0, 2.0, 3.0]
     """
 
-    kind = "steps"
+    kind, gloss = "steps", "Evenly"
     is_random = False
 
     def draw(self, out: Floats, time: float, state: Any, rng: Generator) -> None:
@@ -44,7 +44,7 @@ class Steps(Arrivals):
 class Poisson(Arrivals):
     """Events happen independently of each other, `rate` of them a unit of time."""
 
-    kind = "poisson"
+    kind, gloss = "poisson", "At random"
     likelihoods = ("hyperagents.inference.likelihoods.counts:PoissonLikelihood",)
 
     rate: float = parameter("the mean number of events a unit of time", default=1.0, positive=True)

@@ -24,11 +24,13 @@ _MOST_DRAWN_STEPS = 2000  # of a cycle in a chart
 
 
 def _jump(which: str) -> Any:
-    return parameter(f"the jump at each event on a {which} time scale", default=0.0, group=_SCALES)
+    meaning = f"the jump at each event on a {which} time scale"
+    return parameter(meaning, default=0.0, group=_SCALES, label=f"{which.capitalize()} jump")
 
 
 def _fading(jump: str) -> Any:
-    return parameter(f"the rate at which {jump} fades", default=1.0, positive=True, group=_SCALES)
+    meaning, label = f"the rate at which {jump} fades", f"Fading rate of {jump}"
+    return parameter(meaning, default=1.0, positive=True, group=_SCALES, label=label)
 
 
 def _levels(which: str, group: str = "") -> Any:
@@ -77,12 +79,18 @@ class VaryingHawkes(Arrivals):
     """
 
     kind = "varying_hawkes"
-    title = "Varying Hawkes"
+    title, gloss = "Varying Hawkes", "With trends and cycles"
     likelihoods = ("hyperagents.inference.likelihoods.varying:VaryingLikelihood",)
 
-    mu: float = parameter("the mean background rate of events", positive=True)
-    K: float = parameter("the jump in the rate at each event", default=0.0)
-    beta: float = parameter("the rate at which a jump fades", default=1.0, positive=True)
+    mu: float = parameter(
+        "the mean background rate of events", positive=True, label="Background rate"
+    )
+    K: float = parameter(
+        "the jump in the rate at each event", default=0.0, label="Jump at an event"
+    )
+    beta: float = parameter(
+        "the rate at which a jump fades", default=1.0, positive=True, label="Fading rate"
+    )
     trend: tuple[float, ...] = parameter(
         "the background's relative levels over time", default=(), is_list=True, group=_TREND
     )

@@ -27,7 +27,7 @@ def add_to(commands: Any) -> None:
 
 def animate(options: argparse.Namespace) -> None:
     from hyperagents.core.parameters import Parameter
-    from hyperagents.drawing import animation
+    from hyperagents.figures import film
 
     events, source = Parameter(whole=True).check("--events", options.events), Path(options.file)
     if source.is_file() and source.suffix.lower() != ".toml" and source.name != "record.json":
@@ -38,13 +38,13 @@ def animate(options: argparse.Namespace) -> None:
         point = scenario.points[0]
         history = _beginning(point, scenario.seed, events)
         title, theory = point.label, point.law("degree")
-    animation.animate(history, options.out, seconds=options.seconds, theory=theory, title=title)
+    film.animate(history, options.out, seconds=options.seconds, theory=theory, title=title)
     print(f"Wrote {history.n_events:,} events to {options.out}" + f": {title}" * bool(title))
 
 
 def _beginning(point: "Point", seed: int, events: int) -> "History":
     """Ever longer trials, so that a run is refused soon after it has outgrown a film."""
-    from hyperagents.drawing.animation import check_size
+    from hyperagents.figures.film import check_size
 
     trial = 100
     while True:

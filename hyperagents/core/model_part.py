@@ -26,12 +26,15 @@ class ModelPart(Settings):
         Its name in files. By default it is "module:Class", as a scenario names code.
     title
         Its name for readers. By default it is the class's.
+    gloss
+        A few plain words on what it does, which the page puts before the title.
     likelihoods
         The terms of its log-likelihood, each a `Likelihood` class or its name as "module:Class".
         Without any it can't be fitted.
     """
 
     title: ClassVar[str]
+    gloss: ClassVar[str] = ""
     likelihoods: ClassVar[Sequence[Any]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -44,6 +47,8 @@ class ModelPart(Settings):
             cls.kind = code_name(cls)  # type: ignore[attr-defined]
         if "title" not in vars(cls):
             cls.title = cls.__name__
+        if "gloss" not in vars(cls):
+            cls.gloss = ""
 
     @classmethod
     def likelihood_classes(cls) -> list[Any]:
@@ -63,6 +68,16 @@ class ModelPart(Settings):
     @property
     def name(self) -> str:
         return self.name_of(self.to_table()["kind"])
+
+    @classmethod
+    def kind_in_words(cls, kind: str) -> str:
+        """The name for a reader who doesn't know the symbols."""
+        return f"{cls.gloss} ({cls.name_of(kind)})" if cls.gloss else cls.name_of(kind)
+
+    @property
+    def in_words(self) -> str:
+        """The same for these very settings, which may overrule the kind."""
+        return self.kind_in_words(self.to_table()["kind"])
 
     @property
     def description(self) -> str:

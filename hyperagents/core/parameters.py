@@ -24,7 +24,7 @@ class Parameter:
     """The values that a setting takes. It is a number unless it has `choices` or is a `flag`.
 
     One with a `group` is an option: it stands under that heading, and is only written down when
-    it differs from its default.
+    it differs from its default. The `label` is its name in plain words, for the page.
     """
 
     meaning: str = ""
@@ -38,6 +38,11 @@ class Parameter:
     is_list: bool = False  # of numbers, each within the limits; it is kept as a tuple
     unset_is_infinite: bool = False  # so that a file, which has no None, can write inf
     group: str = ""
+    label: str = ""
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is REQUIRED
 
     @property
     def valid_values(self) -> str:
@@ -122,6 +127,12 @@ class Settings:
     def parameters(cls) -> dict[str, Parameter]:
         """The definitions of the parameters, by name."""
         return dict(_definitions(cls))  # type: ignore[arg-type]
+
+    @classmethod
+    def label_of(cls, name: str) -> str:
+        """A parameter's name in plain words."""
+        spaced = name.replace("_", " ")
+        return cls.parameters()[name].label or spaced[:1].upper() + spaced[1:]
 
     @classmethod
     def from_table(cls, table: Mapping[str, Any], section: str) -> Self:
@@ -222,7 +233,7 @@ def spell_list(values: Iterable[Any]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _plain(number: float) -> str:

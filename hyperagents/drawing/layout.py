@@ -44,6 +44,10 @@ class Layout:
         self._nodes: Integers = np.zeros(0, np.int64)
         self._velocities = np.zeros((0, 2))
 
+    def forget(self) -> None:
+        """Lay out the next moment afresh."""
+        self._nodes = np.zeros(0, np.int64)
+
     def update(self, history: History, rounds: int = 20) -> Floats:
         """Move on to another moment, earlier or later, and return the positions."""
         return self.follow(Skeleton.of(history), rounds)
@@ -51,7 +55,6 @@ class Layout:
     def follow(self, skeleton: Skeleton, rounds: int) -> Floats:
         """As `update`, for a moment whose skeleton is at hand."""
         self.skeleton = skeleton
-        # Nodes are in birth order, so those that we know come first, save after a rewind.
         is_known = np.isin(skeleton.nodes, self._nodes)
         before = np.searchsorted(self._nodes, skeleton.nodes[is_known])
         positions, velocities = np.zeros((2, len(is_known), 2))
@@ -61,6 +64,9 @@ class Layout:
         velocities[is_known] = self._velocities[before]
         self.positions, self._velocities, self._nodes = positions, velocities, skeleton.nodes
         placed = len(is_known) if is_known.all() else int(is_known.argmin())
+        if is_known[placed:].any():  # old nodes have come back, as in a rewind
+            _place(self.positions, skeleton.nodes, skeleton.parent, is_known, placed, len(is_known))
+            placed = len(is_known)
         # Many newcomers enter in batches, as if they had grown, so that branches don't tangle.
         while placed < len(is_known):
             batch = min(len(is_known), max(placed + 1, int(placed * _BATCH_GROWTH)))

@@ -4,7 +4,6 @@ import math
 import warnings
 from typing import Any, Protocol
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps, rc_context, ticker
@@ -14,13 +13,13 @@ from hyperagents.analysis.distributions import KINDS, tabulate, tally
 from hyperagents.analysis.snapshots import (
     SnapshotWarning,
     to_hypernetx,
-    to_networkx,
     with_ids_of_one_type,
 )
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.core.history import History
 from hyperagents.core.parameters import choose
 from hyperagents.core.tables import Floats
+from hyperagents.drawing.layout import Layout
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart
 BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7"
@@ -28,6 +27,7 @@ SCALES = ("auto", "log-log", "semi-log")
 MOST_DRAWN = 500  # nodes or hyperedges in a snapshot; outlines are hard to read long before
 _SYMBOLS = {"degree": "k", "size": "s"}
 _CURVE_POINTS = 2000
+_SETTLING_ROUNDS = 200
 
 
 class HasIntensity(Protocol):
@@ -141,14 +141,13 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
 
     ax, history = _axes(ax), with_ids_of_one_type(history.living())
     with warnings.catch_warnings(action="ignore", category=SnapshotWarning):
-        snapshot, clique = to_hypernetx(history), to_networkx(history, "clique")
+        snapshot = to_hypernetx(history)
     if history.n_incidences:
         # HyperNetX keeps hyperedges in an order of its own.
         numbers = {id_: n for n, id_ in enumerate(history.hyperedges()["hyperedge"])}
         ages = np.array([numbers[id_] for id_ in snapshot.edges]) / history.n_hyperedges
-        clique.remove_nodes_from(snapshot.isolated_nodes)
         defaults = {
-            "pos": _layout(clique),
+            "pos": _positions(history, set(snapshot.isolated_nodes)),
             "with_edge_labels": False,
             "with_node_labels": history.n_nodes <= 40,
             "edges_kwargs": {"edgecolors": colormaps["viridis"](0.85 * ages)},
@@ -169,12 +168,13 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
     return ax
 
 
-def _layout(graph: nx.Graph) -> dict[Any, Floats]:
-    """Kamada and Kawai's layout, with separate components a few links apart."""
-    distances = dict(nx.shortest_path_length(graph))
-    apart = max(max(row.values()) for row in distances.values()) * 0.6 + 2
-    complete = {a: {b: distances[a].get(b, apart) for b in graph} for a in graph}
-    return nx.kamada_kawai_layout(graph, complete, pos=nx.spring_layout(graph, seed=0))
+def _positions(history: History, isolated: Any) -> dict[Any, Floats]:
+    """The page's layout, in which a hyperedge's own members lie close together."""
+    layout = Layout()
+    layout.update(history)
+    layout.relax(_SETTLING_ROUNDS)
+    positions = dict(zip(history.nodes()["node"], layout.positions, strict=True))
+    return {node: place for node, place in positions.items() if node not in isolated}
 
 
 def _set_scale(ax: Axes, scale: str, largest: float) -> None:

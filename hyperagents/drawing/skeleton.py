@@ -24,12 +24,12 @@ class Skeleton:
     parent: Integers  # the anchor of its home, or itself
     # By hyperedge:
     anchor: Integers  # the member that it sits beside
-    has_grown: Flags  # whether members joined after its birth
     # By incidence:
     rows: Integers  # their rows in the history
     node_of: Integers
     hyperedge_of: Integers
     is_near: Flags
+    is_founder: Flags  # whether the member has been there since the hyperedge's birth
 
     @classmethod
     def of(cls, history: History) -> "Skeleton":
@@ -52,8 +52,7 @@ class Skeleton:
 
         parent = np.arange(len(nodes))
         parent[home >= 0] = anchor[home[home >= 0]]
-        has_grown = np.bincount(hyperedge_of[~is_founder], minlength=len(hyperedges)) > 0
         is_near = is_home | (anchor[hyperedge_of] == node_of)
         return cls(
-            nodes, hyperedges, parent, anchor, has_grown, rows, node_of, hyperedge_of, is_near
+            nodes, hyperedges, parent, anchor, rows, node_of, hyperedge_of, is_near, is_founder
         )

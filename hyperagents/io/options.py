@@ -14,6 +14,13 @@ from hyperagents.core.parameters import show
 Reading: TypeAlias = tuple[Mapping[str, Any], Iterable[Any]]
 
 
+class AmbiguityError(ValueError):
+    """A file can be read in several ways. `readings` has each one's options and first values."""
+
+    problem = ""
+    readings: Sequence[tuple[Mapping[str, Any], str]] = ()
+
+
 @dataclass(frozen=True)
 class Options:
     """The options of `read`, with the `named` columns by role. `notes` gathers the warnings."""
@@ -37,11 +44,14 @@ class Options:
         """Show each possible reading on a few rows, with the command for it."""
         names = dict.fromkeys(f"{next(iter(choice))}=" for choice, _ in readings)
         lines = [f"{problem} Choose with {' or '.join(names)}."]
-        for choice, values in readings[:6]:
+        shown = [(choice, ", ".join(map(show, values))) for choice, values in readings[:6]]
+        for choice, values in shown:
             keywords = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in choice.items())
-            lines.append(f"With {', '.join(keywords)}: {', '.join(map(show, values))}")
+            lines.append(f"With {', '.join(keywords)}: {values}")
             lines += [f"    {self.command} {flags(choice)}"] * bool(self.command)
-        raise ValueError("\n".join(lines))
+        error = AmbiguityError("\n".join(lines))
+        error.problem, error.readings = problem, shown
+        raise error
 
 
 def inspect_command(given: Mapping[str, Any]) -> str:

@@ -113,6 +113,14 @@ def read(
     return history
 
 
+def first_rows(path: Path, count: int, **options: Any) -> pd.DataFrame:
+    """A table's first rows, before its columns have roles. It is empty for HIF, which has none."""
+    if suffix_of(path) in HIF_SUFFIXES:
+        return pd.DataFrame()
+    table, _, _ = open_tables([path, None, None], _options({"data": path, **options}))
+    return table.frame.head(count)
+
+
 def _options(given: dict[str, Any]) -> Options:
     def listed(key: str) -> list[str]:
         value = given.get(key, [])

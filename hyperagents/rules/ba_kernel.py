@@ -29,11 +29,13 @@ from hyperagents.rules.mechanism import Mechanism
 
 
 def beta_edges_parameter() -> Any:
-    return parameter("the rate at which a node's weight fades with its age", default=0.0)
+    meaning = "the rate at which a node's weight fades with its age"
+    return parameter(meaning, default=0.0, label="Ageing rate")
 
 
 def delta_parameter() -> Any:
-    return parameter("the weight of a newborn node of degree 0", default=0.001, positive=True)
+    meaning = "the weight of a newborn node of degree 0"
+    return parameter(meaning, default=0.001, positive=True, label="Starting weight")
 
 
 class State(NamedTuple):
@@ -84,6 +86,7 @@ class BAKernel(_Kernel):
     """
 
     kind, title = "ba", "BA kernel"
+    gloss = "Links by degree and age"
     mechanism = Mechanism([links], room_for_links, open_with_node)
     likelihoods = ("hyperagents.inference.likelihoods.ba_kernel:LinksLikelihood",)
 
@@ -130,6 +133,7 @@ class BipartiteBAKernel(_Kernel):
     """
 
     kind, title = "ba_bip", "Bipartite BA kernel"
+    gloss = "Groups by degree and age"
     mechanism = Mechanism([new_members, old_members], room_for_members, open_with_hyperedge)
     likelihoods = (
         "hyperagents.inference.likelihoods.ba_kernel:OldMembersLikelihood",
@@ -138,7 +142,7 @@ class BipartiteBAKernel(_Kernel):
 
     beta_edges: float = beta_edges_parameter()
     lambda_new: float = parameter(
-        "the mean number of new nodes an event", default=1.0, maximum=100_000
+        "the mean number of new nodes an event", default=1.0, maximum=100_000, label="Newcomers"
     )
     delta: float = delta_parameter()
 

@@ -118,6 +118,11 @@ class Rule(ModelPart):
         """
         return None
 
+    def odds(self, history: History, kind: int) -> Mapping[str, Floats]:
+        """Each way in which the next event may involve the living, in words, with its chances."""
+        chances = self.chances(history, kind)
+        return {} if chances is None else {"Chosen next": chances}
+
     @property
     def groups_are_copies(self) -> bool:
         """Whether every hyperedge that is born with over two members is a copy."""

@@ -112,12 +112,24 @@ class Teams(Rule):
     likelihoods = ("hyperagents.inference.likelihoods.teams:TeamsLikelihood",)
 
     lambda_new: float = parameter(
-        "the mean number of new nodes an event", default=0.5, positive=True, maximum=100_000
+        "the mean number of new nodes an event",
+        default=0.5,
+        positive=True,
+        maximum=100_000,
+        label="Newcomers",
     )
     recruitment: float = parameter(
-        "the mean number of invitations to old nodes an event", default=1.5, maximum=100_000
+        "the mean number of invitations to old nodes an event",
+        default=1.5,
+        maximum=100_000,
+        label="Invitations",
     )
-    alpha: float = parameter("the power of the degree in a node's weight", default=1.0, maximum=10)
+    alpha: float = parameter(
+        "the power of the degree in a node's weight",
+        default=1.0,
+        maximum=10,
+        label="Power of the degree",
+    )
     beta_edges: float = beta_edges_parameter()
 
     @property

@@ -8,12 +8,12 @@ import ipyvue
 import numpy as np
 import pandas as pd
 import pytest
+from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES, beside_its_fit, open_upload
 
 import hyperagents as ha
 from hyperagents.app import Picture, keep_solara_offline
 from hyperagents.app.panels import downloads
 from hyperagents.app.panels.centralities import analyse
-from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES, beside_its_fit, open_upload
 from hyperagents.app.state.player import Player
 from hyperagents.app.state.setup import Setup
 from hyperagents.app.state.stage import Stage

@@ -8,13 +8,13 @@ from urllib.request import urlopen
 
 import pandas as pd
 import pytest
+from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES
 from matplotlib.image import imread
 from playwright.sync_api import expect
 from support.browser import serving
 
 import hyperagents as ha
 from hyperagents.app.state.lessons import shipped_lessons
-from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES
 
 pytestmark = pytest.mark.xdist_group("browser")
 SCENE = "document.querySelector('.ha-canvas > canvas').scene"

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from hyperagents.app.state.open_data import open_upload
 
 import hyperagents as ha
 from hyperagents.app import words
-from hyperagents.app.state.open_data import open_upload
 from hyperagents.core.log import NODES
 
 CASES = Path(__file__).parent / "cases"

@@ -13,10 +13,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from hyperagents.analysis.snapshots import SnapshotWarning
-from hyperagents.app import words
 from hyperagents.app.state.background import PROCESS_SETTINGS
 from hyperagents.core.history import History
 from hyperagents.drawing.plots import plot_snapshot
+from hyperagents.scenes import words
 
 # What is analysed in a few seconds, and can still be drawn legibly
 _MOST_HYPEREDGES, _MOST_NODES, _MOST_OVERLAPS, _MOST_DRAWN = 400, 2000, 12_000, 80
@@ -25,6 +25,8 @@ _MOST_LISTED, _LONGEST_LABEL = 8, 30
 
 @dataclass(frozen=True)
 class Analysis:
+    event: int  # that the figures are for
+    drawn_event: int
     image: bytes
     notes: list[str]
     components: list[int]  # their numbers of hyperedges, largest first
@@ -40,11 +42,9 @@ def analyse(history: History, s: int) -> Analysis:
             f"{history.n_hyperedges:,} hyperedges."
         )
     drawn = _latest(part, _is_legible)
-    notes = [
-        f"The {what} event {moment.n_events:,}, as event {history.n_events:,} is too large."
-        for what, moment in (("drawing shows", drawn), ("figures are for", part))
-        if moment is not None and moment.n_events < history.n_events
-    ]
+    events, notes = (part.n_events, drawn.n_events if drawn else 0), []
+    if part.n_events < history.n_events:
+        notes.append(f"The page is at event {history.n_events:,}, which is too large to analyse.")
     with PROCESS_SETTINGS, warnings.catch_warnings(action="ignore", category=SnapshotWarning):
         image, snapshot = b"" if drawn is None else _drawing(drawn), part.to_hypernetx()
     if not image:
@@ -52,13 +52,13 @@ def analyse(history: History, s: int) -> Analysis:
     if lost := len(snapshot.isolated_nodes) + len(snapshot.empty_hyperedges):
         notes.append(f"HyperNetX leaves out {lost:,} isolated nodes and empty hyperedges.")
     if not (part.sizes() >= s).any():
-        return Analysis(image, notes, [], pd.DataFrame())
+        return Analysis(*events, image, notes, [], pd.DataFrame())
     components = snapshot.s_connected_components(s=s, return_singletons=True)
     table = centralities(snapshot, s)
     table = table.sort_values(list(table), ascending=False).head(_MOST_LISTED).round(3)
     table.insert(0, "size", [snapshot.size(hyperedge) for hyperedge in table.index])
     table.insert(0, "hyperedge", [words.cut(hyperedge) for hyperedge in table.index])
-    return Analysis(image, notes, sorted(map(len, components), reverse=True), table)
+    return Analysis(*events, image, notes, sorted(map(len, components), reverse=True), table)
 
 
 def centralities(snapshot: Any, s: int) -> pd.DataFrame:

@@ -31,7 +31,7 @@ def _widget_class(name: str) -> Any:
 def table(rows: pd.DataFrame) -> Any:
     head = tag("tr", *(tag("th", str(name)) for name in rows))
     body = (tag("tr", *(tag("td", str(cell)) for cell in row)) for row in rows.to_numpy(object))
-    return tag("table", head, *body)
+    return tag("div", tag("table", head, *body), class_="ha-table")
 
 
 def use_watched(stage: Stage, read: Callable[[], Value]) -> Value:
@@ -42,8 +42,10 @@ def use_watched(stage: Stage, read: Callable[[], Value]) -> Value:
 
 
 @solara.component
-def Button(label: str, on_click: Callable[[], object], hint: str = "", class_: str = "") -> Any:
-    button = tag("button", label, class_=f"ha-button {class_}", title=hint)
+def Button(
+    label: str, on_click: Callable[[], object], hint: str = "", class_: str = "", **attributes: Any
+) -> Any:
+    button = tag("button", label, class_=f"ha-button {class_}", title=hint, **attributes)
     solara.v.use_event(button, "click", lambda *_: on_click())
     return button
 
@@ -54,36 +56,72 @@ class _Field(ipyvue.VueTemplate):
     value: Any = traitlets.Any().tag(sync=True)
     label: Any = traitlets.Unicode().tag(sync=True)
     options: Any = traitlets.List().tag(sync=True)
+    answers: Any = traitlets.Int().tag(sync=True)
     entered: Any = traitlets.Callable()
 
     def vue_enter(self, value: Any) -> None:
         self.entered(value)
+        self.answers += 1
 
 
 class _Select(_Field):
+    """Once an entry is answered it shows Python's value again, as the entry may be refused.
+
+    After a click it lets go of the focus, so that Space plays. With keys it keeps the focus.
+    """
+
     template: Any = traitlets.Unicode("""
-        <select :value="value" :aria-label="label"
-                @change="enter($event.target.value); $event.target.blur()">
-          <option v-for="[choice, text] in options" :key="choice" :value="choice"
-                  :selected="choice === value">{{ text }}</option>
-        </select>""").tag(sync=True)
+        <template>
+          <select :value="chosen === null ? value : chosen" :aria-label="label"
+                  @change="submit($event.target)"
+                  @pointerdown="isByPointer = true" @keydown="isByPointer = false">
+            <option v-for="[choice, text] in options" :key="choice" :value="choice"
+                    :selected="choice === (chosen === null ? value : chosen)">{{ text }}</option>
+          </select>
+        </template>
+        <script>
+        module.exports = {
+          data: () => ({ chosen: null, waiting: 0, isByPointer: false }),
+          watch: {
+            answers(now, before) {
+              this.waiting = Math.max(0, this.waiting - (now - before));
+              if (!this.waiting) this.chosen = null;
+            },
+          },
+          methods: {
+            submit(select) {
+              this.chosen = select.value;
+              this.waiting++;
+              this.enter(select.value);
+              if (this.isByPointer) select.blur();
+            },
+          },
+        };
+        </script>""").tag(sync=True)
 
 
-class _Number(_Field):
+class _Box(_Field):
+    """While it has the focus it keeps what is typed, though a playing run changes its value."""
+
     template: Any = traitlets.Unicode("""
-        <input class="ha-number" inputmode="decimal" :value="value" :aria-label="label"
-               @change="enter($event.target.value); $event.target.value = value;
-                        $event.target.blur()">
-        """).tag(sync=True)
-
-
-class _Numbers(_Field):
-    template: Any = traitlets.Unicode("""
-        <input class="ha-number ha-list" :value="value" :aria-label="label" spellcheck="false"
-               placeholder="such as 1, 3, 2"
-               @change="enter($event.target.value); $event.target.value = value;
-                        $event.target.blur()">
-        """).tag(sync=True)
+        <template>
+          <input class="ha-box" :class="options[0]" :inputmode="options[1]" spellcheck="false"
+                 :placeholder="options[2]" :aria-label="label"
+                 :value="typed === null ? value : typed"
+                 @input="typed = $event.target.value" @change="submit($event.target)"
+                 @keydown.enter="$event.target.blur()" @blur="typed = null">
+        </template>
+        <script>
+        module.exports = {
+          data: () => ({ typed: null }),
+          methods: {
+            submit(box) {
+              this.enter(box.value);
+              this.typed = null;
+            },
+          },
+        };
+        </script>""").tag(sync=True)
 
 
 def select(
@@ -95,11 +133,13 @@ def select(
 
 
 def number_box(label: str, text: str, on_text: Callable[[str], object]) -> Any:
-    return _Number.element(label=label, value=text, entered=on_text)
+    options = ["ha-number", "decimal", ""]
+    return _Box.element(label=label, value=text, options=options, entered=on_text)
 
 
-def list_box(label: str, text: str, on_text: Callable[[str], object]) -> Any:
-    return _Numbers.element(label=label, value=text, entered=on_text)
+def text_box(label: str, text: str, on_text: Callable[[str], object], example: str = "") -> Any:
+    options = ["ha-text", "text", example and f"such as {example}"]
+    return _Box.element(label=label, value=text, options=options, entered=on_text)
 
 
 class _Slider(_Field):
@@ -168,11 +208,22 @@ def upload(
     return _Upload.element(label=label, value=hint, options=[most_bytes], entered=on_file)
 
 
-def field(label: str, *controls: Any, hint: str = "", class_: str = "") -> Any:
+def fold(summary: str, *contents: Any, class_: str = "") -> Any:
+    return tag("details", tag("summary", summary), *contents, class_=f"ha-fold {class_}")
+
+
+def field(label: Any, *controls: Any, hint: str = "", class_: str = "") -> Any:
     return tag("div", tag("span", label), *controls, class_=f"ha-field {class_}", title=hint)
 
 
 def dialog(title: str, on_close: Callable[[], object], contents: Sequence[Any], *tools: Any) -> Any:
-    head = tag("div", tag("h2", title), *tools, Button("Close", on_close), class_="ha-row")
-    box = tag("div", head, *contents, class_="ha-dialog", role="dialog", aria_label=title)
+    head = tag(
+        "div",
+        tag("h2", title),
+        *tools,
+        Button("Close", on_close, class_="ha-close"),
+        class_="ha-row",
+    )
+    about = {"role": "dialog", "aria_label": title, "aria_modal": "true", "tabindex": "-1"}
+    box = tag("div", head, *contents, class_="ha-dialog", **about)
     return tag("div", box, class_="ha-shade")

@@ -7,10 +7,10 @@ from typing import Any
 import solara
 import solara.lab
 
-from hyperagents.app import words
 from hyperagents.app.panels.centralities import Analysis, analyse
 from hyperagents.app.panels.controls import dialog, field, select, table, tag
 from hyperagents.core.history import History
+from hyperagents.scenes import words
 
 
 @solara.component
@@ -32,7 +32,9 @@ def HyperNetXPanel(moments: dict[str, History], on_close: Callable[[], object]) 
         contents = (
             _result(task.value, s) if task.finished and task.value else tag("p", "Computing…")
         )
-    return dialog(f"HyperNetX at event {moments[title].n_events:,}", on_close, [contents], *tools)
+    analysis = task.value if task.finished else None
+    heading = f"HyperNetX at event {analysis.event:,}" if analysis else "HyperNetX"
+    return dialog(heading, on_close, [contents], *tools)
 
 
 def _result(analysis: Analysis, s: str) -> Any:
@@ -41,7 +43,12 @@ def _result(analysis: Analysis, s: str) -> Any:
     found = f"{s}-components: {len(components):,}"
     figures = tag(
         "div",
-        tag("p", f"Hyperedges are {s}-adjacent if they share {s} or more nodes."),
+        tag(
+            "p",
+            f"Hyperedges are {s}-adjacent if they share {s} or more nodes. One of {s} or more "
+            "members that is adjacent to no other counts as a component of its own. Only living "
+            "nodes and hyperedges count.",
+        ),
         tag(
             "p",
             tag("b", found),
@@ -52,5 +59,7 @@ def _result(analysis: Analysis, s: str) -> Any:
         *(tag("div", note, class_="ha-hint") for note in analysis.notes),
         class_="ha-group",
     )
-    drawing = bool(analysis.image) and tag("img", src=source, alt="HyperNetX's drawing")
+    image = tag("img", src=source, alt="HyperNetX's drawing")
+    caption = tag("figcaption", f"At event {analysis.drawn_event:,}", class_="ha-hint")
+    drawing = bool(analysis.image) and tag("figure", image, caption)
     return tag("div", drawing, figures, class_="ha-analysis")

@@ -7,13 +7,15 @@ from contextlib import suppress
 import numpy as np
 
 from hyperagents.app.state.setup import MOST_EVENTS, Setup, Side
-from hyperagents.app.widgets.narration import Beat, narrate
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget
 from hyperagents.model.engine import NoFurtherEventError
 from hyperagents.model.growth_model import GrowthModel
+from hyperagents.scenes.beats import Beat
+from hyperagents.scenes.narration import narrate
 
 FAST_FORWARD = 1_000_000
+SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 2000, 10_000)
 _BUDGET = Budget(memory_gb=1.5)
 _EVENTS_A_TICK = 125_000  # of a fast-forward: at most a tenth of a second
 _PLAIN_EVENTS_A_TICK = 1_500  # the same, until the rule is compiled
@@ -93,18 +95,23 @@ class Simulation(Run):
 
 
 class Player:
-    """The clock of a page, and the ways to move it."""
+    """The clock of a page, and the ways to move it.
+
+    Where the sides are kept at the same event, the clock is that of the first run alone.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self.runs = [
             Simulation(side, setup.seed) if isinstance(side, Side) else Run(side.history)
             for side in setup.sides
         ]
-        self.speed, self._stop = setup.view.speed, setup.stop
+        self.speed, self._stop, self._calendar = setup.view.speed, setup.stop, setup.calendar
+        self.is_by_event = setup.view.together == "event"
         self.clock = 0.0
         self.furthest = 0  # the latest event of the first run that has been shown
         self.is_playing = False
         self._rushing_to, self._leaders = 0, 0
+        self._last_time: float | None = None  # to go on to, once the fast-forward has arrived
         self._is_slow = False
         self._beats: list[list[Beat]] = []
         self._beat = 0
@@ -112,12 +119,25 @@ class Player:
 
     @property
     def moments(self) -> list[History]:
-        return [run.history.at(time=self.clock) for run in self.runs]
+        timed = [run.history.at(time=self.clock) for run in self._timed]
+        others = (run.history for run in self.runs[len(timed) :])
+        return timed + [other.at(event=min(self.event, other.n_events)) for other in others]
 
     @property
     def event(self) -> int:
         """The latest event of the first run."""
         return self.runs[0].events_by(self.clock)
+
+    @property
+    def later_time(self) -> float | None:
+        """The clock, if it has moved on since the first run's latest event."""
+        if self._rushing_to:
+            return self._last_time
+        return self.clock if self.clock > self.runs[0].time_of(self.event) else None
+
+    @property
+    def leading_event(self) -> int:
+        return max(run.events_by(self.clock) for run in self._timed)
 
     @property
     def destination(self) -> int:
@@ -129,6 +149,10 @@ class Player:
         """What each run's explanation says now."""
         stories = self._beats or [[] for _ in self.runs]
         return [story[min(self._beat, len(story) - 1)] if story else None for story in stories]
+
+    @property
+    def has_further_beat(self) -> bool:
+        return self._beat + 1 < max(map(len, self._beats), default=0)
 
     @property
     def is_moving(self) -> bool:
@@ -145,7 +169,7 @@ class Player:
 
     def play(self) -> None:
         self.pause()
-        if self._leading_event >= MOST_EVENTS:
+        if self.leading_event >= MOST_EVENTS:
             raise ValueError(
                 f"The page stops at {MOST_EVENTS:,} events. A scenario can go further."
             )
@@ -158,41 +182,47 @@ class Player:
     def step(self) -> None:
         """Go to the next event of any run."""
         self.pause()
-        self._check_more_to_come(self.runs)
+        self._check_more_to_come(self._timed)
         self._advance(math.inf, 1)
 
     def back(self) -> None:
-        """Go to the event before the latest one."""
+        """Go to the previous beat of an explanation, or else to the event before the latest."""
+        if self._beats and self._beat:
+            self._beat, self._beat_due = self._beat - 1, math.inf
+            return
         self.pause()
-        latest = max(run.time_of(run.events_by(self.clock)) for run in self.runs)
+        latest = max(run.time_of(run.events_by(self.clock)) for run in self._timed)
         just_before = math.nextafter(latest, -math.inf)
-        self.clock = max(run.time_of(run.events_by(just_before)) for run in self.runs)
+        self.clock = max(run.time_of(run.events_by(just_before)) for run in self._timed)
 
-    def seek(self, event: int) -> None:
-        """Go to an event of the first run."""
+    def seek(self, event: int, time: float | None = None) -> None:
+        """Go to an event of the first run, and on to a time before its next event."""
         self.pause()
         self.clock = self.runs[0].time_of(max(0, min(event, self.furthest)))
         if event > self.furthest:
-            self.rush(event, leaders=1)
+            self.rush(event, leaders=1, time=time)
+        else:
+            self._linger(time)
 
-    def rush(self, event: int = FAST_FORWARD, leaders: int = 2) -> None:
+    def rush(self, event: int = FAST_FORWARD, leaders: int = 2, time: float | None = None) -> None:
         """Go on, over several ticks, until one of the first `leaders` runs has that many events."""
         self.pause()
-        self._rushing_to, self._leaders = min(event, MOST_EVENTS), leaders
+        self._rushing_to, self._leaders, self._last_time = min(event, MOST_EVENTS), leaders, time
         self.tick(0)
 
     def explain(self, *, by_itself: bool) -> None:
         """Show the next beat of the event being explained, or the first of the next event."""
-        if self._beat + 1 < max(map(len, self._beats), default=0):
+        if self.has_further_beat:
             self._beat += 1
         else:
-            before = [run.events_by(self.clock) for run in self.runs]
+            before = [moment.n_events for moment in self.moments]
             self.step()
-            moved = zip(self.moments, before, strict=True)
-            self._beats = [narrate(now) if now.n_events > then else [] for now, then in moved]
+            self._beats = [
+                narrate(now, self._calendar) if now.n_events > then else []
+                for now, then in zip(self.moments, before, strict=True)
+            ]
             self._beat = 0
-        has_more = self._beat + 1 < max(map(len, self._beats))
-        self._beat_due = _SECONDS_A_BEAT if by_itself and has_more else math.inf
+        self._beat_due = _SECONDS_A_BEAT if by_itself and self.has_further_beat else math.inf
 
     def tick(self, seconds: float) -> None:
         """Let some seconds of the viewer's time pass."""
@@ -206,7 +236,7 @@ class Player:
                 self.explain(by_itself=True)
 
     def _rush_on(self) -> None:
-        before, time, leaders = self.clock, math.inf, self.runs[: self._leaders]
+        before, time, leaders = self.clock, math.inf, self._timed[: self._leaders]
         self._is_slow = not all(run.is_fast for run in self.runs)
         events = _PLAIN_EVENTS_A_TICK if self._is_slow else _EVENTS_A_TICK
         for run in leaders:
@@ -216,26 +246,35 @@ class Player:
             time = max(run.history.end for run in leaders)
         self._advance(max(time, before), events)
         has_arrived = any(run.events_by(self.clock) >= self._rushing_to for run in leaders)
-        if has_arrived or self.clock == before:
+        if not has_arrived and self.leading_event >= MOST_EVENTS:
+            self.is_by_event = True  # the other side has exploded, and can't keep time
+        elif has_arrived or self.clock == before:
             self.pause()
-        if not has_arrived:
+        if has_arrived:
+            self._linger(self._last_time)
+        else:
             self._check_more_to_come(leaders)
+
+    def _linger(self, time: float | None) -> None:
+        if time is not None and time > self.clock:
+            next_time = self.runs[0].time_of(self.event + 1)
+            self._advance(min(time, math.nextafter(next_time, 0)), _EVENTS_A_TICK)
 
     def _play_on(self, seconds: float) -> None:
         """Model time passes evenly, so a burst looks like one. Only an explosion slows it."""
         events, stop = self.speed * seconds, self._stop
         last_event, last_time = MOST_EVENTS, math.inf
-        if stop and self.clock < stop.last_time and self._leading_event < (stop.events or math.inf):
+        if stop and self.clock < stop.last_time and self.leading_event < (stop.events or math.inf):
             last_event, last_time = min(stop.events or last_event, last_event), stop.last_time
         time = min(self.clock + events / self.runs[0].mean_rate, last_time)
-        most_events = min(int(20 * events) + 50, last_event - self._leading_event)
+        most_events = min(int(20 * events) + 50, last_event - self.leading_event)
         if most_events > _PLAIN_EVENTS_A_TICK and not all(run.is_fast for run in self.runs):
             most_events = _PLAIN_EVENTS_A_TICK
         self._advance(time, most_events)
-        if self._leading_event >= last_event or self.clock >= last_time:
+        if self.leading_event >= last_event or self.clock >= last_time:
             self.pause()
         elif last_time == math.inf:
-            self._check_more_to_come(self.runs)
+            self._check_more_to_come(self._timed)
 
     def _check_more_to_come(self, runs: list[Run]) -> None:
         """Say so when a simulation has ended. That data ends needs no message."""
@@ -247,19 +286,21 @@ class Player:
 
     def _advance(self, time: float, most_events: int) -> None:
         """Move the clock on to `time`, or less if any run would make more events than that."""
-        most_events = min(most_events, MOST_EVENTS - self._leading_event)
+        most_events = min(most_events, MOST_EVENTS - self.leading_event)
         if most_events <= 0:
             return
         try:
-            for run in self.runs:
+            for run in self._timed:
                 time = run.reach(time, run.events_by(self.clock) + most_events)
+            for run in self.runs[len(self._timed) :]:
+                run.time_of(self.runs[0].events_by(time))
         except Exception:
-            time = min(time, *(run.history.end for run in self.runs))  # show how far it got
+            time = min(time, *(run.history.end for run in self._timed))  # show how far it got
             raise
         finally:
-            self.clock = time if time < math.inf else max(run.history.end for run in self.runs)
+            self.clock = time if time < math.inf else max(run.history.end for run in self._timed)
             self.furthest = max(self.furthest, self.event)
 
     @property
-    def _leading_event(self) -> int:
-        return max(run.events_by(self.clock) for run in self.runs)
+    def _timed(self) -> list[Run]:
+        return self.runs[:1] if self.is_by_event else self.runs

@@ -1,15 +1,9 @@
-"""What a page shows, and how that is written in its address."""
+"""What a page shows."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
-from urllib.parse import parse_qsl, unquote, urlencode
+from typing import Any, NamedTuple
 
-from hyperagents.app import words
-from hyperagents.app.widgets.charts import SCALES
-from hyperagents.app.widgets.colours import BUILT_IN
-from hyperagents.app.widgets.scene import SHAPES
 from hyperagents.arrivals import ARRIVALS, Arrivals, Steps
 from hyperagents.core.history import History
 from hyperagents.core.limits import Stop
@@ -23,26 +17,44 @@ from hyperagents.core.parameters import (
     parameter,
     spell_list,
 )
-from hyperagents.core.streams import SEED
 from hyperagents.rules import RULES, RohGoh, Rule
+from hyperagents.scenes import words
+from hyperagents.scenes.calendar import Calendar
+from hyperagents.scenes.charts import SCALES
+from hyperagents.scenes.colours import BUILT_IN
+from hyperagents.scenes.parts import PARTS
+from hyperagents.scenes.scene import SHAPES
 
 MOST_EVENTS = 2_000_000
-# Characters of an address. Two fitted processes with 200 levels each fit into the second.
-_MOST_QUERY, _MOST_QUERY_WITH_LISTS = 4000, 24_000
-EVENT = Parameter(maximum=MOST_EVENTS, whole=True)
-_SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
-_SECOND = "b."
-_WORDS = {"true": True, "false": False, "": None}
+EVENT, TIME = Parameter(maximum=MOST_EVENTS, whole=True), Parameter(default=None)
+SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
+SECOND = "b."  # before the keys of the second side
+# By setting of the view, its choices in words
+VIEW_CHOICES: dict[str, Mapping[str, str]] = {
+    "shape": SHAPES,
+    "part": PARTS,
+    "colour": BUILT_IN,
+    "scale": {scale: scale.capitalize() for scale in SCALES},
+    "together": {"time": "Same time", "event": "Same event"},
+}
+_MOST_DETAILS = 3  # in a title
+
+
+def _choice(name: str, label: str, meaning: str) -> Any:
+    choices = tuple(VIEW_CHOICES[name])
+    return parameter(meaning, default=choices[0], choices=choices, label=label)
 
 
 @dataclass(frozen=True)
 class View(Settings):
     """How a run is shown. Changing it never changes the run."""
 
-    colour: str = parameter("what colours the nodes", default="age", choices=BUILT_IN)
-    shape: str = parameter("how hyperedges are drawn", default="auto", choices=SHAPES)
-    scale: str = parameter("the axes of P(k) and P(s)", default="log-log", choices=tuple(SCALES))
+    colour: str = _choice("colour", "Colour", "what colours the nodes")
+    shape: str = _choice("shape", "Draw", "how hyperedges are drawn")
+    scale: str = _choice("scale", "Axes", "the axes of P(k) and P(s)")
     speed: float = parameter("events a second, on average", default=2, minimum=0.1, maximum=10_000)
+    part: str = _choice("part", "Show", "which part of the hypergraph is drawn")
+    together: str = _choice("together", "Sides", "what two sides have in common")
 
 
 @dataclass(frozen=True)
@@ -59,10 +71,22 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Data, in the place of a side. Its time starts at 0."""
+    """Data, in the place of a side. In `history` its time starts at 0, and no events tie."""
 
     name: str
     history: History
+    data: History  # as it was read
+
+
+Sides = tuple[Side | Recording, ...]
+
+
+class Variant(NamedTuple):
+    """Settings that a lesson asks the student to try."""
+
+    label: str
+    sides: Sides
+    view: View
 
 
 @dataclass(frozen=True)
@@ -72,11 +96,14 @@ class Lesson:
     text: str
     question: str = ""
     task: str = ""
+    answer: str = ""
+    variants: tuple[Variant, ...] = ()  # the first is the lesson as it opens
+    furthest: int = 0  # the last event that it needs, if that lies beyond its stop
 
 
 @dataclass(frozen=True)
 class Setup:
-    sides: tuple[Side | Recording, ...] = (Side(),)
+    sides: Sides = (Side(),)
     seed: int = 1
     view: View = field(default_factory=View)
     lesson: Lesson | None = None
@@ -84,159 +111,107 @@ class Setup:
     stop: Stop | None = None  # where Play pauses
     # Users' rules and arrivals, which stay on offer. An address can name no other code.
     own_parts: tuple[tuple[str, ModelPart], ...] = ()
+    start_time: float | None = None  # to open at, between that event and the next
+    hidden: Side | None = field(default=None, compare=False)  # the second side, while it is away
+    fitted: Side | None = None  # to the recording
+    fit_note: str = ""
 
     def __post_init__(self) -> None:
         shown = (pair for side in self.models for pair in side.parts().items())
         own = [
             (section, part)
             for section, part in shown
-            if type(part) not in _SECTIONS[section].values()
-            and part.kind not in self.kinds(section)
+            if type(part) not in SECTIONS[section].values() and part.kind not in self.kinds(section)
         ]
         object.__setattr__(self, "own_parts", (*self.own_parts, *own))
-
-    def kinds(self, section: str) -> dict[str, Any]:
-        """The classes on offer as the "rule" or the "arrivals", by kind."""
-        own: list[Any] = [part for where, part in self.own_parts if where == section]
-        return {**_SECTIONS[section], **{part.kind: type(part) for part in own}}
-
-    def build(self, section: str, table: Mapping[str, Any], place: int = 0) -> Any:
-        """The part that a table names, for the side at that place."""
-        name = _SECOND * place + section  # as in the address
-        kind = choose(f"{name}.kind", table["kind"], self.kinds(section))
-        own: list[Any] = [part for where, part in self.own_parts if where == section]
-        if not (alike := [part for part in own if part.kind == kind]):
-            return from_kind(_SECTIONS[section], table, name)
-        # A CustomRule's steps are no parameters, so each side keeps its own.
-        part, values = alike[min(place, len(alike) - 1)], dict(table)
-        del values["kind"]
-        check_keys(values, part.parameters(), name)
-        return replace(part, **values)
-
-    def titles(self) -> list[str]:
-        """A title for each side. It has the parameters in which the sides differ."""
-        names_arrivals = any(side.arrivals.is_random for side in self.models)
-
-        def title(side: Side) -> str:
-            parts = [side.rule.name, side.arrivals.name * names_arrivals]
-            for section, part in side.parts().items():
-                others = [other.parts()[section] for other in self.models]
-                alike = [_settings(other) for other in others if other.kind == part.kind]
-                for key, value in _settings(part).items():
-                    if any(other.get(key) != value for other in alike):
-                        parts.append(f"{key} {_in_title(value)}")
-            return ", ".join(list(filter(None, parts))[:4])
-
-        return [title(side) if isinstance(side, Side) else side.name for side in self.sides]
 
     @property
     def models(self) -> list[Side]:
         return [side for side in self.sides if isinstance(side, Side)]
 
     @property
-    def fits_in_address(self) -> bool:
-        return not _is_too_long(self._query(self.sides))
+    def recording(self) -> Recording | None:
+        return self.sides[0] if isinstance(self.sides[0], Recording) else None
 
-    def to_query(self) -> str:
-        """Models that are too long for it are left out, so that the page can still be reloaded."""
-        query = self._query(self.sides)
-        return self._query(()) if _is_too_long(query) else query
+    @property
+    def calendar(self) -> Calendar:
+        shown = self.recording
+        return Calendar(shown.data, shown.history.event_times) if shown else Calendar()
 
-    def _query(self, sides: tuple[Side | Recording, ...]) -> str:
-        pairs: dict[str, Any] = (
-            {"lesson": self.lesson.name} if self.lesson and self.lesson.name else {}
-        )
-        for prefix, side in zip(("", _SECOND), sides, strict=False):
-            for section, part in side.parts().items() if isinstance(side, Side) else ():
-                for key, value in _settings(part).items():
-                    pairs[f"{prefix}{section}.{key}".removesuffix(".kind")] = value
-        pairs |= {"seed": self.seed} | self.view.to_table()
-        return urlencode({key: spelt(value) for key, value in pairs.items()}, safe=",")
-
-    def with_query(self, query: str, lessons: Mapping[str, "Setup"]) -> "Setup":
-        """What a URL asks for. A URL that names neither a lesson nor a rule changes this setup."""
-        if _is_too_long(query):
-            raise ValueError(
-                f"The address is too long: it may have {_MOST_QUERY:,} characters, and "
-                f"{_MOST_QUERY_WITH_LISTS:,} with its lists of numbers."
-            )
-        pairs = {key: parsed(value) for key, value in parse_qsl(query)}
-        setup = Setup(own_parts=self.own_parts) if "rule" in pairs else self
-        if "lesson" in pairs:
-            setup = lessons[choose("lesson", str(pairs.pop("lesson")), lessons)]
-        sides = list(setup.sides)
-        if any(key.partition(".")[0] in _SECTIONS for key in pairs):
-            sides = [_take_side(setup, pairs, 0)]
-        if f"{_SECOND}rule" in pairs:
-            sides[1:] = [_take_side(setup, pairs, 1)]
-        setup = replace(setup, sides=tuple(sides))
-        check_keys(
-            pairs, ("lesson", *_SECTIONS, "seed", "event", *View.parameters()), "the address"
-        )
-        seed, start = pairs.pop("seed", setup.seed), pairs.pop("event", setup.start)
-        view = replace(setup.view, **pairs)
-        return replace(
-            setup, seed=SEED.check("seed", seed), start=EVENT.check("event", start), view=view
+    @property
+    def variant(self) -> Variant | None:
+        """The lesson's variant that is shown, if any is."""
+        variants = self.lesson.variants if self.lesson else ()
+        varied = [n for n in VIEW_CHOICES if len({getattr(v.view, n) for v in variants}) > 1]
+        alike = (one for one in variants if one.sides == self.sides)
+        return max(
+            alike,
+            key=lambda one: sum(getattr(one.view, n) == getattr(self.view, n) for n in varied),
+            default=None,
         )
 
+    def kinds(self, section: str) -> dict[str, Any]:
+        """The classes on offer as the "rule" or the "arrivals", by kind."""
+        own: list[Any] = [part for where, part in self.own_parts if where == section]
+        return {**SECTIONS[section], **{part.kind: type(part) for part in own}}
 
-def _settings(part: ModelPart) -> dict[str, Any]:
+    def build(self, section: str, table: Mapping[str, Any], place: int = 0) -> Any:
+        """The part that a table names, for the side at that place."""
+        name = SECOND * place + section  # as in the address
+        kind = choose(f"{name}.kind", table["kind"], self.kinds(section))
+        own: list[Any] = [part for where, part in self.own_parts if where == section]
+        if not (alike := [part for part in own if part.kind == kind]):
+            return from_kind(SECTIONS[section], table, name)
+        # A CustomRule's steps are no parameters, so each side keeps its own.
+        part, values = alike[min(place, len(alike) - 1)], dict(table)
+        del values["kind"]
+        check_keys(values, part.parameters(), name)
+        return replace(part, **values)
+
+    def alone(self) -> "Setup":
+        second = self.sides[-1]
+        hidden = second if len(self.sides) > 1 and isinstance(second, Side) else None
+        return replace(self, sides=self.sides[:1], hidden=hidden)
+
+    def compared(self) -> "Setup":
+        """Beside the side that was hidden, the fitted model, or else a rival of the first."""
+        first = self.sides[0]
+        rival = replace(first, rule=first.rule.counterpart) if isinstance(first, Side) else Side()
+        return replace(self, sides=(first, self.hidden or self.fitted or rival), hidden=None)
+
+    def titles(self) -> list[str]:
+        """A title for each side. It has the options that are set, and what differs."""
+        return [self._title(side) if isinstance(side, Side) else side.name for side in self.sides]
+
+    def _title(self, side: Side) -> str:
+        if side == self.fitted:
+            return f"Fitted model: {side.rule.name}, {side.arrivals.name}"
+        names = [side.rule.in_words]
+        if any(other.arrivals.is_random for other in self.models):
+            names.append(side.arrivals.name)
+        details = []
+        for section, part in side.parts().items():
+            others = (other.parts()[section] for other in self.models)
+            alike = [other for other in others if type(other) is type(part)]
+            for key, definition in part.parameters().items():
+                value = getattr(part, key)
+                differs = any(getattr(other, key) != value for other in alike)
+                is_option = section == "rule" and definition.group and value != definition.default
+                if key != "kind" and (differs or is_option):
+                    label = part.label_of(key)
+                    detail = f"{label[0].lower()}{label[1:]} {_in_title(value)}"
+                    details.append((not differs, detail))
+        shown = [detail for _, detail in sorted(details, key=lambda pair: pair[0])]
+        return ", ".join(names + shown[:_MOST_DETAILS] + ["…"] * (len(shown) > _MOST_DETAILS))
+
+
+def settings_of(part: ModelPart) -> dict[str, Any]:
     return {k: v for k, v in part.to_table().items() if k == "kind" or k in part.parameters()}
 
 
 def _in_title(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, tuple):
         return words.cut(spell_list(float(f"{number:.4g}") for number in value), 24)
-    return str(value) if isinstance(value, str | bool) else words.number(value)
-
-
-def _is_too_long(query: str) -> bool:
-    if len(query) > _MOST_QUERY_WITH_LISTS:
-        return True
-    return len("&".join(p for p in query.split("&") if "," not in unquote(p))) > _MOST_QUERY
-
-
-def _take_side(setup: Setup, pairs: dict[str, Any], place: int) -> Side:
-    parts = []
-    for section in _SECTIONS:
-        name = _SECOND * place + section
-        table = {
-            key.removeprefix(f"{name}."): pairs.pop(key)
-            for key in list(pairs)
-            if key.startswith(f"{name}.")
-        }
-        table["kind"] = pairs.pop(name, getattr(Side(), section).kind)
-        kinds = setup.kinds(section)
-        definitions = kinds[choose(f"{name}.kind", table["kind"], kinds)].parameters()
-        for key in table:
-            if key in definitions and definitions[key].is_list:
-                table[key] = parsed_list(spelt(table[key]))
-        parts.append(setup.build(section, table, place))
-    return Side(*parts)
-
-
-def spelt(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, list | tuple):
-        return ",".join(map(spelt, value)) or "[]"  # an address drops a key without a value
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def parsed_list(text: str) -> list[Any]:
-    """
-    >>> parsed_list("[5, 0.5 1]"), parsed_list("")
-    ([5, 0.5, 1], [])
-    """
-    return [parsed(entry) for entry in re.findall(r"[^\s,;()\[\]]+", text)]
-
-
-def parsed(text: str) -> Any:
-    if text.strip().casefold() in _WORDS:
-        return _WORDS[text.strip().casefold()]
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            pass
-    return text
+    if value is None or isinstance(value, bool):
+        return {None: "unset", True: "on", False: "off"}[value]
+    return value if isinstance(value, str) else words.number(value)

@@ -29,6 +29,14 @@ class Camera {
     return remaining;
   }
 
+  // Whether any node would be on the screen
+  sees(scene, box) {
+    return scene.nodes.some((_, node) => {
+      const [x, y] = [this.x + scene.targets[2 * node] * this.scale, this.y + scene.targets[2 * node + 1] * this.scale];
+      return x > 0 && x < box.width && y > 0 && y < box.height;
+    });
+  }
+
   pan(right, down) {
     Object.assign(this, { x: this.x + right, y: this.y + down, isFree: true });
   }

@@ -1,4 +1,4 @@
-// Draws one chart: {title, x, y, series}. An axis is {low, high, log}.
+// Draws one chart: {title, x, y, series}. An axis is {low, high, label, log, whole, ticks}.
 
 function ticksOf({ low, high, log, whole }, room) {
   const ticks = [];
@@ -39,11 +39,11 @@ function drawChart(canvas, box, chart) {
   if (box.width < 50 || box.height < 50) return;
   const context = blank(canvas, box);
   const em = box.em;
-  const [top, right, bottom] = [1.7 * em, box.width - em, box.height - 1.5 * em];
+  const [top, right, bottom] = [1.7 * em, box.width - em, box.height - (chart.x.label ? 2.4 : 1.5) * em];
   context.font = font(0.85 * em);
-  const yTicks = ticksOf(chart.y, Math.max(2, (bottom - top) / (1.7 * em))).filter((y) => y >= 0);
+  const yTicks = ticksOf(chart.y, Math.max(2, (bottom - top) / (1.5 * em))).filter((y) => y >= 0);
   const widths = yTicks.map((tick) => context.measureText(tickLabel(tick, chart.y.log)).width);
-  const left = Math.max(2.1 * em, ...widths) + 0.6 * em;
+  const left = Math.max(1.7 * em, ...widths) + (chart.y.label ? 1.7 : 0.6) * em;
   const [x, y] = [projection(chart.x, left, right), projection(chart.y, bottom, top)];
 
   context.textBaseline = "middle";
@@ -59,10 +59,15 @@ function drawChart(canvas, box, chart) {
     const label = tickLabel(tick, chart.y.log);
     rule(left, y(tick), right - left, 1, label, left - 0.4 * em, y(tick), "right");
   }
-  for (const tick of ticksOf(chart.x, Math.max(2, (right - left) / ((chart.x.log ? 3 : 4) * em)))) {
-    const label = tickLabel(tick, chart.x.log);
+  const room = Math.max(2, (right - left) / ((chart.x.log ? 2.4 : 3.4) * em));
+  let free = 0;
+  for (const [tick, label] of chart.x.ticks ?? ticksOf(chart.x, room).map((t) => [t, tickLabel(t, chart.x.log)])) {
+    const half = context.measureText(label).width / 2;
+    if (Math.min(x(tick), box.width - half) - half < free) continue;
     rule(x(tick), top, 1, bottom - top, label, x(tick), bottom + 0.8 * em, "center");
+    free = x(tick) + half + 0.4 * em;
   }
+  drawAxisLabels(context, chart, (left + right) / 2, (top + bottom) / 2, box);
 
   context.save();
   context.beginPath();
@@ -76,11 +81,20 @@ function drawChart(canvas, box, chart) {
   context.font = font(em, 600);
   context.fillText(chart.title, 2, 0.8 * em, box.width - 4);
   const titleEnd = context.measureText(chart.title).width + em;
-  drawKey(context, chart.series.filter((series) => series.label), titleEnd, right, top, em, chart.rises && left);
+  drawKey(context, chart.series.filter((series) => series.label), titleEnd, { left, right, top, bottom }, em, chart.rises);
+}
+
+function drawAxisLabels(context, { x, y }, centre, middle, box) {
+  [context.textAlign, context.fillStyle] = ["center", MUTED];
+  context.fillText(x.label ?? "", centre, box.height - 0.6 * box.em);
+  context.save();
+  context.rotate(-Math.PI / 2);
+  context.fillText(y.label ?? "", -middle, 0.6 * box.em, 2 * middle - 3 * box.em);
+  context.restore();
 }
 
 function drawSeries(context, series, x, y, bottom, em) {
-  const [xs, ys] = [typed(Float64Array, series.x), typed(Float64Array, series.y)];
+  const [xs, ys] = [series.x, series.y];
   context.fillStyle = context.strokeStyle = series.colour;
   if (series.kind === "ticks") {
     const base = bottom - series.lane * 0.6 * em;
@@ -110,13 +124,17 @@ function drawMark(context, kind, x, y, em) {
 }
 
 // The key runs beside the title if it fits, and otherwise down an empty corner of the plot.
-function drawKey(context, entries, titleEnd, right, top, em, left) {
+function drawKey(context, entries, titleEnd, plot, em, rises) {
+  const { left, right, top, bottom } = plot;
   context.font = font(0.85 * em);
   const widths = entries.map(({ label }) => context.measureText(label).width + 1.8 * em);
   const total = widths.reduce((sum, width) => sum + width, 0);
   const inline = titleEnd + total <= right + 1.4 * em;
-  let x = inline ? right + 1.4 * em - total : left || right + 0.6 * em - Math.max(...widths);
-  let y = inline ? 0.8 * em : top + 0.6 * em;
+  if (!inline && entries.length > 1 && entries.length * 1.1 * em > 0.5 * (bottom - top)) {
+    return drawKey(context, entries.slice(0, -1), titleEnd, plot, em, rises);
+  }
+  let x = inline ? right + 1.4 * em - total : left + 0.2 * em;
+  let y = inline ? 0.8 * em : rises ? top + 0.6 * em : bottom - (1.1 * entries.length - 0.5) * em;
   entries.forEach(({ label, kind, colour }, i) => {
     context.fillStyle = "#ffffffcc";
     context.fillRect(x, y - 0.55 * em, widths[i] - 0.5 * em, 1.1 * em);

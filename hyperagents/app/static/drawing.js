@@ -1,4 +1,4 @@
-// Helpers that the picture and the charts share. Python joins the files into one module.
+// Helpers that the widgets share. Python joins the files into one module.
 
 const INK = "#1b2430";
 const MUTED = "#55606e";
@@ -12,9 +12,26 @@ function element(tag, className, parent, text) {
   return made;
 }
 
-// Arrays arrive as DataViews that may not be aligned.
-function typed(Type, view) {
-  return new Type(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength));
+const ARRAYS = { Uint8: Uint8Array, Int32: Int32Array, Float32: Float32Array, Float64: Float64Array };
+
+// The data of `for_browser`, with its arrays. Their bytes arrive in views that may not be aligned.
+function unpacked(value) {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return typeof value[0] === "object" ? value.map(unpacked) : value;
+  if (value.array) {
+    const { buffer, byteOffset, byteLength } = value.bytes;
+    return new ARRAYS[value.array](buffer.slice(byteOffset, byteOffset + byteLength));
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unpacked(item)]));
+}
+
+// A timer may fire while the tab is being left.
+function sendIfConnected(model, message) {
+  try {
+    model.send(message);
+  } catch (error) {
+    console.debug(error);
+  }
 }
 
 // Matches the canvas to its place on the screen, and returns a blank context in CSS pixels.

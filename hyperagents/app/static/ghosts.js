@@ -6,17 +6,17 @@ function ghostsOf(scene, before) {
   const since = performance.now();
   const ghosts = before?.ghosts.filter((ghost) => since - ghost.since < GHOST_MS) ?? [];
   if (!before?.unit || !scene.showsDepartures || before.kinds.length > MOST_ANIMATED) return ghosts;
-  const ids = new Set(scene.ids);
-  before.ids.forEach((id, node) => {
+  const ids = new Set(scene.nodes);
+  before.nodes.forEach((id, node) => {
     if (!ids.has(id)) ghosts.push({ since, at: before.pointOf(node), radius: before.radii[node] });
   });
-  const placeOf = new Map(Array.from(scene.hyperedgeIds, (id, place) => [id, place]));
-  before.hyperedgeIds.forEach((id, place) => {
+  const placeOf = new Map(Array.from(scene.hyperedges, (id, place) => [id, place]));
+  before.hyperedges.forEach((id, place) => {
     const members = placeOf.has(id) ? scene.membersOf(placeOf.get(id)) : [];
-    const staying = new Set(members.map((node) => scene.ids[node]));
+    const staying = new Set(members.map((node) => scene.nodes[node]));
     const from = [before.hubs[2 * place], before.hubs[2 * place + 1]];
     for (const node of before.membersOf(place)) {
-      if (!staying.has(before.ids[node])) ghosts.push({ since, at: before.pointOf(node), from });
+      if (!staying.has(before.nodes[node])) ghosts.push({ since, at: before.pointOf(node), from });
     }
   });
   return ghosts;

@@ -1,11 +1,14 @@
 // Paints the nodes and hyperedges of a scene.
 
 const PAIR = 0; // the kind of hyperedge, as in colours.py
+const MOST_NAMED_INSIDE = 80;
 
 function paintScene(scene, context, box) {
   context.lineCap = context.lineJoin = "round";
+  paintBands(scene, context, box);
   (scene.outlines ? paintOutlines : paintSpokes)(scene, context);
   paintNodes(scene, context, box);
+  paintLabels(scene, context, box, scene.labels, { size: 0.82 * box.em, weight: 500, colour: INK, gap: 0 });
   if (scene.focus) paintFocus(scene, context, box);
   paintGhosts(scene.ghosts, context, box);
 }
@@ -27,7 +30,7 @@ function paintHyperedge(scene, context, hyperedge, alpha, isBold) {
   context.strokeStyle = context.fillStyle = isBold && kind === PAIR ? INK : scene.kindColours[kind];
   if (scene.outlines && kind !== PAIR && !isBold) {
     const tints = scene.kindTints[kind];
-    context.strokeStyle = context.fillStyle = tints[scene.hyperedgeIds[hyperedge] % tints.length];
+    context.strokeStyle = context.fillStyle = tints[scene.hyperedges[hyperedge] % tints.length];
   }
   context.globalAlpha = alpha;
   context.lineWidth = width;
@@ -41,9 +44,10 @@ function paintHyperedge(scene, context, hyperedge, alpha, isBold) {
     }
     context.stroke();
     if (kind !== PAIR) paintHub(scene, context, hyperedge, 1.5);
-  } else {
-    const pad = scene.unit * Math.min(0.52, 0.18 + 0.036 * points.length + 0.03 * (scene.hyperedgeIds[hyperedge] % 3));
-    traceOutline(context, points, pad);
+  }
+  if (kind !== PAIR && (scene.outlines || isBold)) {
+    const pad = scene.unit * Math.min(0.52, 0.18 + 0.036 * points.length + 0.03 * (scene.hyperedges[hyperedge] % 3));
+    traceOutline(context, points, Math.max(pad, 6));
     context.stroke();
     context.globalAlpha = alpha * (isBold ? 0.22 : 0.09);
     context.fill();
@@ -79,9 +83,9 @@ function paintSpokes(scene, context) {
     });
   };
   const hairline = 1 / (window.devicePixelRatio || 1);
-  const farAlpha = Math.min(0.7, 5 / Math.sqrt(farCount + scene.ids.length));
+  const farAlpha = Math.min(0.7, 5 / Math.sqrt(farCount + scene.nodes.length));
   strokeAll(far, farAlpha, farCount < 250 ? Math.max(1, 0.025 * scene.unit) : hairline);
-  strokeAll(near, 1, scene.ids.length > 700 && scene.unit < 25 ? hairline : Math.max(1.6, 0.06 * scene.unit));
+  strokeAll(near, 1, scene.nodes.length > 700 && scene.unit < 25 ? hairline : Math.max(1.6, 0.06 * scene.unit));
   for (let hyperedge = 0; hyperedge < kinds.length; hyperedge++) {
     if (kinds[hyperedge] === PAIR || starts[hyperedge] === starts[hyperedge + 1]) continue;
     context.fillStyle = scene.kindColours[kinds[hyperedge]];
@@ -119,11 +123,12 @@ function paintNode(scene, context, node) {
     [context.strokeStyle, context.lineWidth] = ["#fff", 1.2];
     context.stroke();
   }
-  if (scene.names && radius > Math.max(7, 3.6 * scene.names[node].length)) {
+  const name = scene.nodes.length <= MOST_NAMED_INSIDE ? String((scene.names ?? scene.nodes)[node]) : "";
+  if (name && name.length <= 3 && radius > Math.max(7, 3.6 * name.length)) {
     const fill = context.fillStyle;
     [context.textAlign, context.textBaseline] = ["center", "middle"];
     [context.font, context.fillStyle] = [font(Math.min(1.25 * radius, 0.36 * scene.unit), 600), "#fff"];
-    context.fillText(scene.names[node], x, y + 0.5, 1.8 * radius);
+    context.fillText(name, x, y + 0.5, 1.8 * radius);
     context.fillStyle = fill;
   }
 }

@@ -1,6 +1,7 @@
 // What lies under the pointer: {node} or {hyperedge}, by place in this scene.
 
-function pick(scene, context, x, y) {
+function pick(scene, context, box, x, y) {
+  if (scene.timeline) return pickInTimeline(scene, x, y);
   const nearest = (points, reach) => {
     let [best, found] = [0, -1];
     for (let i = 0; 2 * i < points.length; i++) {
@@ -16,12 +17,13 @@ function pick(scene, context, x, y) {
   if (hub >= 0) return { hyperedge: hub };
   const closeNode = nearest(scene.screen, (i) => scene.radii[i] + 5);
   if (closeNode >= 0) return { node: closeNode };
-  let [hyperedge, smallest] = [undefined, Infinity];
+  let [hyperedge, smallest] = [pickBand(scene, box, x, y), Infinity];
+  if (hyperedge !== undefined) return { hyperedge };
   context.save();
   context.resetTransform();
   for (let i = 0; i < scene.kinds.length; i++) {
     const size = scene.starts[i + 1] - scene.starts[i];
-    if (!size || size >= smallest || (!scene.outlines && (size > 2 || scene.ids.length > 700))) continue;
+    if (!size || size >= smallest || (!scene.outlines && (size > 2 || scene.nodes.length > 700))) continue;
     traceOutline(context, scene.pointsOf(i), size === 2 ? 4 : 0.35 * scene.unit);
     if (context.isPointInPath(x, y)) [hyperedge, smallest] = [i, size];
   }

@@ -6,17 +6,16 @@ const MOST_ANIMATED = 400; // hyperedges, for joining and leaving to be shown
 class Scene {
   constructor(data, before) {
     Object.assign(this, data);
-    for (const name of ["ids", "parents", "degrees", "hyperedgeIds", "starts", "members"]) {
-      this[name] = typed(Int32Array, data[name]);
-    }
-    for (const name of ["shades", "kinds", "isNear"]) this[name] = typed(Uint8Array, data[name]);
-    this.targets = typed(Float32Array, data.targets);
-    const count = this.ids.length;
+    this.outlines = this.style === "outlines";
+    this.targets = this.positions.slice();
+    this.#groupMembers();
+    const count = this.nodes.length;
     this.at = new Float32Array(2 * count);
     this.screen = new Float32Array(2 * count);
     this.radii = new Float32Array(count);
     this.grown = new Float32Array(count);
     this.hubs = new Float32Array(2 * this.kinds.length);
+    this.focus = focusOf(this);
     this.#carryOver(before);
     this.#noteNewMembers(before);
     this.ghosts = ghostsOf(this, before);
@@ -24,12 +23,27 @@ class Scene {
     this.shades.forEach((shade, node) => this.byShade[shade].push(node));
   }
 
+  // Sorts the incidences by hyperedge.
+  #groupMembers() {
+    const { hyperedgeOf, nodeOf, isNear } = this;
+    const starts = (this.starts = new Int32Array(this.hyperedges.length + 1));
+    for (const hyperedge of hyperedgeOf) starts[hyperedge + 1]++;
+    for (let i = 1; i < starts.length; i++) starts[i] += starts[i - 1];
+    const next = starts.slice();
+    [this.members, this.isNear] = [new Int32Array(nodeOf.length), new Uint8Array(nodeOf.length)];
+    for (let row = 0; row < nodeOf.length; row++) {
+      const place = next[hyperedgeOf[row]]++;
+      this.members[place] = nodeOf[row];
+      this.isNear[place] = isNear[row];
+    }
+  }
+
   // A node goes on from where it was. A newcomer sprouts from its parent.
   #carryOver(before) {
     let old = 0;
-    this.ids.forEach((id, node) => {
-      while (before && before.ids[old] < id) old++;
-      const isKnown = before?.ids[old] === id;
+    this.nodes.forEach((id, node) => {
+      while (before && before.nodes[old] < id) old++;
+      const isKnown = before?.nodes[old] === id;
       const sprouts = before && this.parents[node] < node && !this.focus;
       const [source, from] = isKnown
         ? [before.at, old]
@@ -46,7 +60,7 @@ class Scene {
   #noteNewMembers(before) {
     this.reaching = new Map();
     if (this.kinds.length > MOST_ANIMATED) return;
-    this.hyperedgeIds.forEach((id, hyperedge) => {
+    this.hyperedges.forEach((id, hyperedge) => {
       const size = this.starts[hyperedge + 1] - this.starts[hyperedge];
       const known = before?.reaching.get(id);
       const settled = known?.size ? known.size : Math.max(1, size - 1);
@@ -79,8 +93,7 @@ class Scene {
     for (let node = 0; node < radii.length; node++) {
       screen[2 * node] = camera.x + this.at[2 * node] * camera.scale;
       screen[2 * node + 1] = camera.y + this.at[2 * node + 1] * camera.scale;
-      const size = this.degrees[node] ? 0.62 + 0.3 * Math.sqrt(this.degrees[node]) : 0.7;
-      radii[node] = Math.min(dot * size, 2 * dot + 0.25 * box.em) * this.grown[node];
+      radii[node] = Math.min(dot * this.bulks[node], 2 * dot + 0.25 * box.em) * this.grown[node];
     }
     this.#placeHubs();
   }
@@ -113,7 +126,7 @@ class Scene {
   // Its members on the screen, with the newest still on their way.
   pointsOf(hyperedge) {
     const points = Array.from(this.membersOf(hyperedge), (node) => this.pointOf(node));
-    const { settled, since } = this.reaching.get(this.hyperedgeIds[hyperedge]) ?? {};
+    const { settled, since } = this.reaching.get(this.hyperedges[hyperedge]) ?? {};
     const left = Math.max(0, 1 - (performance.now() - since) / REACH_MS) ** 2;
     for (let i = Math.max(1, settled); left && i < points.length; i++) {
       points[i] = points[i].map((value, k) => value + (points[settled - 1][k] - value) * left);

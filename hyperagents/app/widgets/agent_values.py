@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from hyperagents.app.widgets import colours
+import numpy as np
+
 from hyperagents.core.log import NODES
 from hyperagents.core.parameters import show, suggest
 from hyperagents.core.tables import Integers
 from hyperagents.model.agents.classes import NodeAgent
 from hyperagents.model.growth_model import GrowthModel
+from hyperagents.scenes import colours
 
 Colour = str | Callable[[NodeAgent], Any]
 
@@ -36,6 +38,18 @@ def agent_colouring(
         choices = [*colours.BUILT_IN, *own_state(model, NODES, nodes[0])]
         raise ValueError(f"Nodes have no attribute {show(colour)}. {suggest(colour, choices)}")
     return colours.attribute_colouring(colour, [getattr(agent, colour) for agent in agents])
+
+
+def carried_over(
+    colouring: colours.Colouring | None, known: Integers, nodes: Integers
+) -> colours.Colouring | None:
+    """The colouring of the `known` nodes for other ones. Those that it lacks are grey."""
+    if colouring is None:
+        return None
+    shades = np.full(len(nodes), len(colouring.palette))
+    _, now, then = np.intersect1d(nodes, known, return_indices=True)
+    shades[now] = colouring.shades[then]
+    return colours.Colouring(shades, [*colouring.palette, colours.GREY], colouring.legend)
 
 
 def own_state(model: GrowthModel | None, kind: int, index: int) -> dict[str, Any]:

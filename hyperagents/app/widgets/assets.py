@@ -1,9 +1,21 @@
-"""The scripts and styles of the widgets. There is no bundler: files are joined in order."""
+"""What goes to the browser: scripts and styles, which no bundler touches, and data."""
 
+import dataclasses
+import functools
+import re
+from collections.abc import Mapping
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+
+CHART_SCRIPTS = ("drawing", "chart")
+PICTURE_SCRIPTS = (
+    *("outline", "scene", "ghosts", "paint", "bands", "timeline"),
+    *("focus", "pick", "camera", "labels", "card", "picture"),
+)
+_PLAIN = {str, int, float, bool, type(None)}
+_ARRAYS = {"b": np.uint8, "i": np.int32, "u": np.int32}
 
 
 def static(*names: str) -> str:
@@ -11,6 +23,33 @@ def static(*names: str) -> str:
     return "\n".join((folder / name).read_text("utf-8") for name in names)
 
 
-def packed(values: ArrayLike, dtype: DTypeLike) -> bytes:
-    """An array as the browser gets it."""
-    return np.asarray(values).astype(dtype).tobytes()
+def scripts(*names: str) -> str:
+    return static(*(f"{name}.js" for name in names))
+
+
+def module(render: str, *names: str) -> str:
+    """Some scripts as a widget's module, given the name of the function that renders it."""
+    return f"{scripts(*names)}\nexport default {{ render: {render} }};\n"
+
+
+def for_browser(value: Any) -> Any:
+    """Plain data with JavaScript's names. An array becomes bytes, which `unpacked` reads."""
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, np.ndarray):
+        array = value.astype(_ARRAYS.get(value.dtype.kind, value.dtype), copy=False)
+        return {"array": array.dtype.name.capitalize(), "bytes": array.tobytes()}
+    if dataclasses.is_dataclass(value):
+        value = vars(value)
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {_camel_case(key): for_browser(item) for key, item in value.items()}
+    if isinstance(value, np.generic):
+        return value.item()
+    return [item if type(item) in _PLAIN else for_browser(item) for item in value]
+
+
+@functools.cache
+def _camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda match: match[1].upper(), name)

@@ -27,6 +27,11 @@ LAYOUTS = {
 _OPTIONAL = {"groups": ("hyperedge",), "times": ("count",)}
 
 
+def roles_of(layout: str) -> tuple[str, ...]:
+    """Those that a layout needs or may have, besides the time."""
+    return *LAYOUTS[layout], *_OPTIONAL.get(layout, ())
+
+
 class Roles(NamedTuple):
     table: Table
     layout: str

@@ -1,5 +1,6 @@
 """The parameters of the Roh–Goh rule."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Floats
 from hyperagents.rules.base import Rule
-from hyperagents.rules.roh_goh import theory
+from hyperagents.rules.roh_goh import naming, odds, theory
 from hyperagents.rules.roh_goh.event import MECHANISM
 from hyperagents.rules.roh_goh.prefetching import AHEAD
 from hyperagents.rules.roh_goh.state import NOTES, State
@@ -41,16 +42,18 @@ def _step(name: str) -> Any:
 
 def _alpha(count: str, group: str) -> Any:
     meaning = f"the power of the {count} in a weight; R stands for 0 and P for 1"
-    return parameter(meaning, default=None, maximum=10, group=group)
+    return parameter(meaning, default=None, maximum=10, group=group, label=f"Power of the {count}")
 
 
 def _offset(count: str, group: str) -> Any:
     meaning = f"what is added to the {count} in a weight"
-    return parameter(meaning, default=0.0, maximum=1_000_000, group=group)
+    label = f"Added to the {count}"
+    return parameter(meaning, default=0.0, maximum=1_000_000, group=group, label=label)
 
 
-def _ageing(group: str) -> Any:
-    return parameter("the rate at which a weight fades with age", default=0.0, group=group)
+def _ageing(of: str, group: str) -> Any:
+    meaning = "the rate at which a weight fades with age"
+    return parameter(meaning, default=0.0, group=group, label=f"Ageing rate of {of}")
 
 
 def _fitness(group: str) -> Any:
@@ -103,11 +106,11 @@ class RohGoh(Rule):
     hyperedge_step: bool = _step("hyperedge-based")
     node_alpha: float | None = _alpha("degree", NODE_WEIGHTS)
     node_offset: float = _offset("degree", NODE_WEIGHTS)
-    node_ageing: float = _ageing(NODE_WEIGHTS)
+    node_ageing: float = _ageing("nodes", NODE_WEIGHTS)
     node_fitness: str = _fitness(NODE_WEIGHTS)
     hyperedge_alpha: float | None = _alpha("size", HYPEREDGE_WEIGHTS)
     hyperedge_offset: float = _offset("size", HYPEREDGE_WEIGHTS)
-    hyperedge_ageing: float = _ageing(HYPEREDGE_WEIGHTS)
+    hyperedge_ageing: float = _ageing("hyperedges", HYPEREDGE_WEIGHTS)
     hyperedge_fitness: str = _fitness(HYPEREDGE_WEIGHTS)
     node_lifetime: float | None = _lifetime("node")
     hyperedge_lifetime: float | None = _lifetime("hyperedge")
@@ -199,10 +202,11 @@ class RohGoh(Rule):
 
     def chances(self, history: History, kind: int) -> Floats | None:
         if kind == NODES:
-            is_chosen_by_law = self.node_step
-        else:
-            is_chosen_by_law = self.hyperedge_step and not self.overlap_probability
-        return self.weight_law(kind).shares(history, kind) if is_chosen_by_law else None
+            return self.weight_law(NODES).shares(history, NODES) if self.node_step else None
+        return odds.of_hyperedges(self, history)
+
+    def odds(self, history: History, kind: int) -> Mapping[str, Floats]:
+        return odds.by_step(self, history, kind)
 
     @property
     def groups_are_copies(self) -> bool:
@@ -211,6 +215,14 @@ class RohGoh(Rule):
     @property
     def counterpart(self) -> "RohGoh":
         return replace(self, kind=("M" if self.kind[0] == "C" else "C") + self.kind[1:])
+
+    @classmethod
+    def kind_in_words(cls, kind: str) -> str:
+        return cls(kind).in_words
+
+    @property
+    def in_words(self) -> str:
+        return naming.in_words(self)
 
     @property
     def description(self) -> str:

@@ -3,6 +3,7 @@ import weakref
 
 import numpy as np
 import pytest
+from hyperagents.app.widgets.narration import narrate
 from support import naive
 
 import hyperagents as ha
@@ -11,7 +12,6 @@ from hyperagents.app.state.lessons import open_scenario, shipped_lessons
 from hyperagents.app.state.player import Player
 from hyperagents.app.state.setup import Setup, Side, View
 from hyperagents.app.state.stage import Stage
-from hyperagents.app.widgets.narration import narrate
 from hyperagents.core.limits import Stop
 from hyperagents.core.log import NODES
 

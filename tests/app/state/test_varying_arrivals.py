@@ -7,14 +7,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hyperagents.app.state.open_data import beside_its_fit
+from hyperagents.app.widgets.chart_data import intensity_chart
 
 import hyperagents as ha
 from hyperagents.app.panels.downloads import scenario_file
-from hyperagents.app.state.open_data import beside_its_fit
 from hyperagents.app.state.player import Player
 from hyperagents.app.state.setup import Setup, Side, View
 from hyperagents.app.state.stage import Stage
-from hyperagents.app.widgets.chart_data import intensity_chart
 
 WEEK = ha.VaryingHawkes(2, cycle=[0, 3, 1], period=7)
 ENDING = ha.VaryingHawkes(2, trend=[1, 0], trend_times=[0, 20])

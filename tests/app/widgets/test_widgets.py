@@ -2,12 +2,12 @@ import json
 
 import numpy as np
 import pytest
+from hyperagents.app.widgets.survivors import Survivors
 from support.checks import ROOT, members_of
 
 import hyperagents as ha
 from hyperagents.app import Charts, Picture
 from hyperagents.app.panels.centralities import centralities
-from hyperagents.app.widgets.survivors import Survivors
 from hyperagents.drawing.layout import Layout
 from hyperagents.drawing.skeleton import Skeleton
 

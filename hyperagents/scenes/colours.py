@@ -11,18 +11,19 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from numpy.typing import NDArray
 
-from hyperagents.app import words
 from hyperagents.core.history import History
 from hyperagents.core.log import NODES
-from hyperagents.core.model_part import recorded_part
-from hyperagents.core.tables import Integers
+from hyperagents.core.tables import Flags, Integers
 from hyperagents.drawing.plots import BLUE, GREEN, ORANGE, PURPLE, VERMILION
-from hyperagents.drawing.skeleton import Skeleton
-from hyperagents.rules import RULES, rule_of
+from hyperagents.rules import rule_of
+from hyperagents.scenes import words
+from hyperagents.scenes.census import Census
+from hyperagents.scenes.scene import Key
 
-BUILT_IN = ("age", "degree", "chance")
-GREY, SLATE = "#9aa4b1", "#3d4754"
+BUILT_IN = {"age": "Age", "degree": "Degree", "chance": "Chance to be chosen"}
+INK, GREY, SLATE, FOCUS, NEWEST = "#1b2430", "#9aa4b1", "#3d4754", "#c2185b", "#e6a800"
 SIDE_COLOURS = ("#6a3d9a", "#00836a")
+BAND_TINTS = ("#7b52c9", "#00a0b0", "#6a9a1f", "#d1629b", "#4a76d0")
 
 # By kind of hyperedge
 PAIR, MERGED, COPY, GROUP, SINGLE = range(5)
@@ -39,6 +40,7 @@ KIND_LABELS = ("pair", "merged into", "copy", "group", "one member")
 
 # Dark to bright, stopping short of a yellow that a projector loses
 _RAMP = [to_hex(colour) for colour in colormaps["viridis"](np.linspace(0, 0.72, 16))]
+_RARE = 0.02
 _CATEGORIES = (SLATE, "#e6007e", ORANGE, GREEN, "#56b4e9", PURPLE, BLUE, VERMILION)
 
 
@@ -46,22 +48,32 @@ _CATEGORIES = (SLATE, "#e6007e", ORANGE, GREEN, "#56b4e9", PURPLE, BLUE, VERMILI
 class Colouring:
     shades: Integers  # by node, its place in the palette
     palette: Sequence[str]
-    legend: list[dict[str, Any]]
+    legend: list[Key]
+    rare: Flags | None = None  # nodes whose colour few others have, which are drawn larger
 
 
-def built_in_colouring(name: str, living: History, top_degree: int) -> Colouring:
-    if name == "age":
-        return _ramp(np.arange(living.n_nodes), "old", "new node")
-    if name == "degree":
-        degrees = living.degrees()
-        scale = np.append(degrees, degrees.max(initial=top_degree))
-        colouring = _numeric(scale, np.log1p(scale), "degree", words.number)
-        return replace(colouring, shades=colouring.shades[:-1])
-    rule = rule_of(living)
-    shares = rule.chances(living, NODES) if rule else None
-    if shares is None:
-        return _plain(living.n_nodes, "node (no known chances)")
-    return _numeric(shares, np.sqrt(shares), "chosen next", words.percent)
+def by_age(nodes: Integers) -> Colouring:
+    return _ramp(nodes, "old", "new node")
+
+
+def by_degree(degrees: Integers, top_degree: int) -> Colouring:
+    scale = np.append(degrees, degrees.max(initial=top_degree))
+    colouring = _numeric(scale, np.log1p(scale), "degree", words.number)
+    return replace(colouring, shades=colouring.shades[:-1])
+
+
+def by_chance(census: Census, nodes: Integers) -> Colouring:
+    """Nodes that the census doesn't know yet are grey."""
+    rule = rule_of(census.history)
+    chances = rule.chances(census.living(), NODES) if rule else None
+    if chances is None:
+        return _plain(len(nodes), "node (no known chances)")
+    is_known = nodes < len(census.is_alive(NODES))
+    shares = chances[census.places(NODES, nodes[is_known])]
+    colouring = _numeric(shares, np.sqrt(shares), "chance to be chosen", words.percent)
+    shades = np.full(len(nodes), len(colouring.palette))
+    shades[is_known] = colouring.shades
+    return Colouring(shades, [*colouring.palette, GREY], colouring.legend)
 
 
 def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:
@@ -76,19 +88,24 @@ def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:
     palette = [*_CATEGORIES[: len(labels)], GREY]
     names = [*labels[: len(_CATEGORIES)], *["other"] * (len(labels) > len(_CATEGORIES))]
     legend = [
-        key("dot", colour, words.cut(label)) for colour, label in zip(palette, names, strict=False)
+        Key("dot", [colour], words.cut(label))
+        for colour, label in zip(palette, names, strict=False)
     ]
-    return Colouring(np.minimum(codes, len(_CATEGORIES)), palette, legend)
+    shades = np.minimum(codes, len(_CATEGORIES))
+    return Colouring(shades, palette, legend, np.bincount(shades)[shades] <= _RARE * len(shades))
 
 
-def hyperedge_kinds(history: History, skeleton: Skeleton, sizes: Integers) -> Integers:
-    rule = recorded_part(history, "rule", RULES)
+def hyperedge_kinds(history: History, sizes: Integers, has_grown: Flags) -> Integers:
+    rule = rule_of(history)
     whole = COPY if rule and rule.groups_are_copies else GROUP
-    return np.select([sizes == 1, sizes == 2, skeleton.has_grown], [SINGLE, PAIR, MERGED], whole)
+    return np.select([sizes == 1, sizes == 2, has_grown], [SINGLE, PAIR, MERGED], whole)
 
 
-def key(shape: str, colour: str, label: str) -> dict[str, Any]:
-    return {"shape": shape, "colours": [colour], "label": label}
+def kind_keys(kinds: Integers, shape: str) -> list[Key]:
+    return [
+        Key("line" if kind == PAIR else shape, [KIND_COLOURS[kind]], KIND_LABELS[kind])
+        for kind in np.unique(kinds)
+    ]
 
 
 def _numeric(
@@ -102,10 +119,8 @@ def _numeric(
 def _ramp(levels: NDArray, low: str, high: str) -> Colouring:
     spread = (levels - levels.min()) / (np.ptp(levels) or 1) if len(levels) else levels
     shades = np.round(spread * (len(_RAMP) - 1)).astype(np.int64)
-    return Colouring(
-        shades, _RAMP, [{"shape": "ramp", "colours": _RAMP, "before": low, "label": high}]
-    )
+    return Colouring(shades, _RAMP, [Key("ramp", _RAMP, high, low)])
 
 
 def _plain(count: int, label: str) -> Colouring:
-    return Colouring(np.zeros(count, np.int64), [SLATE], [key("dot", SLATE, label)])
+    return Colouring(np.zeros(count, np.int64), [SLATE], [Key("dot", [SLATE], label)])

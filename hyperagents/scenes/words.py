@@ -1,13 +1,13 @@
 """Numbers and names as the page spells them."""
 
-import math
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import NDArray
 
 from hyperagents.core.history import History
 from hyperagents.core.log import NODES
+from hyperagents.core.model_part import recorded_part
+from hyperagents.rules import RULES
 
 
 def percent(probability: float) -> str:
@@ -25,17 +25,14 @@ def listed(names: Sequence[object] | NDArray, most: int = 8) -> str:
 
 
 def some_of(first: Sequence[object] | NDArray, count: int) -> str:
-    shown = ", ".join(map(str, first))
+    texts = [*map(str, first)]
+    shown = ("; " if any("," in text for text in texts) else ", ").join(texts)  # as in "Lee, Ann"
     return f"{shown} and {count - len(first):,} more" if count > len(first) else shown
 
 
 def cut(value: object, most: int = 30) -> str:
     text = str(value)
     return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def date(days: float) -> str:
-    return str(np.datetime64(math.floor(days), "D"))
 
 
 def names(history: History, kind: int, numbers: Sequence[int] | NDArray) -> list[str]:
@@ -45,7 +42,19 @@ def names(history: History, kind: int, numbers: Sequence[int] | NDArray) -> list
     return [cut(number if ids is None else ids[number]) for number in numbers]
 
 
+def own_names(history: History, kind: int, numbers: NDArray) -> list[str] | None:
+    """As `names`, but None where they are known by their numbers."""
+    ids = (history.node_ids, history.node_names) if kind == NODES else (history.hyperedge_ids,)
+    return None if all(one is None for one in ids) else names(history, kind, numbers)
+
+
 def listed_names(
     history: History, kind: int, numbers: Sequence[int] | NDArray, most: int = 8
 ) -> str:
     return some_of(names(history, kind, numbers[:most]), len(numbers))
+
+
+def title_of(history: History) -> str:
+    """Its rule in words, or else the file that it was read from."""
+    rule = recorded_part(history, "rule", RULES)
+    return rule.in_words if rule else str(history.metadata.get("file") or "A hypergraph")

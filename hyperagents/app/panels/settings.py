@@ -1,4 +1,4 @@
-"""The lesson and the settings. The controls derive from each parameter's definition."""
+"""The models' settings. The controls derive from each parameter's definition."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,76 +6,66 @@ from typing import Any
 
 import solara
 
-from hyperagents.app import words
 from hyperagents.app.panels.controls import (
     Button,
     field,
-    list_box,
+    fold,
     number_box,
     select,
     slider,
     tag,
+    text_box,
     use_watched,
 )
-from hyperagents.app.state.setup import Lesson, Recording, Side, parsed, parsed_list, spelt
+from hyperagents.app.state.address import fits_in_address
+from hyperagents.app.state.setup import Recording
 from hyperagents.app.state.stage import Stage
-from hyperagents.app.widgets.colours import SIDE_COLOURS
+from hyperagents.app.state.values import parsed, spelt, typed
+from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import Parameter
 from hyperagents.core.streams import SEED, as_seed
+from hyperagents.scenes import words
+from hyperagents.scenes.colours import SIDE_COLOURS
 
 # The stops of a slider, as far as the parameter allows them
 _TWENTIETHS = [n / 20 for n in range(1, 21)]
 _STOPS = (0, 0.001, 0.003, 0.01, 0.02, *_TWENTIETHS, 1.1, 1.25, 1.5, 2, 3, 5, 10)
 _WHOLE_STOPS = (*range(11), 20, 50, 100)
 _DURATIONS = (1, 2, 5, 10, 20, 40, 100, 200, 500, 1000, 10_000)
-_MOST_PARAGRAPHS = 30  # each is a widget, so any further ones run together
-_HINT = (
-    "Press Play, or Explain to follow one event. Click a node or hyperedge to inspect it, "
-    "drag a node to pin it, and scroll to zoom."
-)
 _TOO_LONG = "These settings are too long for the address. To keep them, download the scenario."
 
 
 @solara.component
-def Sidebar(stage: Stage) -> Any:
+def SettingsPanel(stage: Stage) -> Any:
+    """Under a lesson they are folded away, since it offers its own few."""
     setup = use_watched(stage, lambda: stage.setup)
     sides = [_side(stage, number) for number in range(len(setup.sides))]
-    set_seed = stage.action(lambda text: stage.change(seed=SEED.check("seed", parsed(text))))
+    set_seed = stage.action(lambda text: stage.change(seed=typed("Seed", text, SEED)))
     new_seed = stage.action(lambda: stage.change(seed=as_seed(None) % 10_000))
-    seed = field("Seed", number_box("Seed", str(setup.seed), set_seed), Button("New", new_seed))
+    seed = field(
+        "Random seed",
+        number_box("Seed", str(setup.seed), set_seed),
+        Button("New", new_seed),
+        hint="The same seed always gives the same run.",
+    )
     if len(sides) == 1:
-        other = Button(
-            "Compare side by side",
-            stage.action(lambda: stage.change(sides=_with_rival(setup.sides[0]))),
-        )
+        label, other = "Compare side by side", setup.compared
     else:
-        other = Button(
-            "Show the left one alone", stage.action(lambda: stage.change(sides=setup.sides[:1]))
-        )
-    return tag(
-        "aside",
-        _lesson(setup.lesson) if setup.lesson else None,
+        label, other = "Show the left one alone", setup.alone
+    buttons = [Button(label, stage.action(lambda: stage.change(other())))]
+    if setup.fitted and len(sides) > 1 and setup.fitted not in setup.sides:
+        refit = stage.action(lambda: stage.change(sides=(setup.sides[0], setup.fitted)))
+        buttons.append(Button("Show the fitted model", refit))
+    settings = [
         *sides,
-        tag("div", seed, other, class_="ha-group"),
-        None if setup.fits_in_address else tag("p", _TOO_LONG, class_="ha-warning"),
-        None if setup.lesson else tag("p", _HINT, class_="ha-hint"),
-        class_="ha-side",
-    )
-
-
-def _lesson(lesson: Lesson) -> Any:
-    return tag(
-        "section",
-        tag("h2", lesson.title),
-        *(
-            tag("p", paragraph)
-            for paragraph in lesson.text.split("\n\n", _MOST_PARAGRAPHS)
-            if paragraph
-        ),
-        lesson.question and tag("p", tag("b", "Question. "), lesson.question),
-        lesson.task and tag("p", tag("b", "Try. "), lesson.task),
-        class_="ha-lesson",
-    )
+        tag("div", seed, class_="ha-group") if setup.models else None,
+        None if fits_in_address(setup) else tag("p", _TOO_LONG, class_="ha-warning"),
+    ]
+    if setup.lesson and setup.lesson.question:
+        contents = [fold("All settings", tag("div", *settings, *buttons, class_="ha-settings"))]
+    else:
+        contents = [*buttons, *settings] if setup.recording else [*settings, *buttons]
+    return tag("div", *contents, class_="ha-settings")
 
 
 def _side(stage: Stage, number: int) -> Any:
@@ -83,8 +73,10 @@ def _side(stage: Stage, number: int) -> Any:
     side, place = sides[number], ("Left ", "Right ")[number] if len(sides) > 1 else ""
     if isinstance(side, Recording):
         return None
-    lesson = stage.lessons.get(stage.setup.lesson.name) if stage.setup.lesson else None
-    taught = lesson.models if lesson else []
+    variants = stage.setup.lesson.variants if stage.setup.lesson else ()
+    taught = [
+        one for variant in variants for one in variant.sides if not isinstance(one, Recording)
+    ]
 
     def controls(section: str) -> list[Any]:
         settings, kinds = getattr(side, section), stage.setup.kinds(section)
@@ -103,15 +95,16 @@ def _side(stage: Stage, number: int) -> Any:
             )
 
         def setter(name: str) -> Callable[[Any], None]:
-            return stage.action(lambda value: put(settings.with_value(name, value)))
+            return lambda value: put(settings.with_value(name, value))
 
-        label, names = section.capitalize(), {k: part.name_of(k) for k, part in kinds.items()}
-        rows = [field(label, select(place + label, settings.kind, names, stage.action(set_kind)))]
+        label = {"rule": "Rule", "arrivals": "Arrivals"}[section]
+        names = {kind: part.kind_in_words(kind) for kind, part in kinds.items()}
+        chooser = select(place + label, settings.kind, names, stage.action(set_kind))
+        rows = [field(label, chooser, class_="ha-wide")]
         groups: dict[str, dict[str, Any]] = {}
         for name, definition in settings.parameters().items():
             if name != "kind":
-                value = getattr(settings, name)
-                control = _parameter(place, name, definition, value, setter(name))
+                control = _parameter(stage, place, settings, name, setter(name))
                 # An option stays folded away, unless a lesson is about it.
                 if definition.group and name not in in_lesson:
                     groups.setdefault(definition.group, {})[name] = control
@@ -145,38 +138,32 @@ def _fold(section: str, groups: dict[str, dict[str, Any]], table: dict[str, Any]
         tag("div", tag("h3", title), *group.values(), class_="ha-group")
         for title, group in groups.items()
     )
-    summary = tag("summary", label + f" ({chosen} set)" * bool(chosen))
-    return tag("details", summary, *contents, class_="ha-fold")
+    return fold(label + f" ({chosen} set)" * bool(chosen), *contents)
 
 
 def _parameter(
-    place: str, name: str, definition: Parameter, value: Any, put: Callable[[Any], None]
+    stage: Stage, place: str, part: ModelPart, name: str, put: Callable[[Any], None]
 ) -> Any:
-    hint = f"{name} is {definition.meaning}."
+    definition, value, label = part.parameters()[name], getattr(part, name), part.label_of(name)
+    # Where the plain words aren't just the name, the name for files and code follows them.
+    symbol = definition.label and name
+    own = place + label + f" ({symbol})" * bool(symbol)
+    enter = stage.action(lambda text: put(typed(label, text, definition)))
     if definition.is_list:
-        shown = ", ".join(map(spelt, value or ()))
-        controls = [list_box(place + name, shown, lambda text: put(parsed_list(text)))]
+        controls = [text_box(own, ", ".join(map(spelt, value or ())), enter, "1, 3, 2")]
     elif definition.flag or definition.choices:
-        choices = {choice: choice for choice in definition.choices} or {
-            "True": "on",
-            "False": "off",
-        }
-        controls = [select(place + name, str(value), choices, lambda text: put(parsed(text)))]
+        choices = {c: c for c in definition.choices} or {"True": "on", "False": "off"}
+        controls = [select(own, str(value), choices, stage.action(lambda text: put(parsed(text))))]
     else:
         stops = _stops(definition, value)
-        shown = words.number(value).replace(",", "") if isinstance(value, float) else spelt(value)
+        slide = stage.action(lambda at: put(stops[at]))
+        shown = words.number(value) if isinstance(value, float) else spelt(value)
         controls = [
-            slider(
-                f"{place}{name} slider",
-                stops.index(value),
-                len(stops) - 1,
-                lambda at: put(stops[at]),
-            ),
-            number_box(place + name, shown, lambda text: put(parsed(text.replace(",", ".")))),
+            slider(f"{own} slider", stops.index(value), len(stops) - 1, slide),
+            number_box(own, shown, enter),
         ]
-    return field(
-        name, *controls, hint=hint, class_="ha-option" if len(name) > 11 else "ha-parameter"
-    )
+    title = tag("span", label, symbol and tag("code", symbol))
+    return field(title, *controls, hint=f"{name} is {definition.meaning}.", class_="ha-wide")
 
 
 def _stops(definition: Parameter, value: float | None) -> list[float | None]:
@@ -187,9 +174,3 @@ def _stops(definition: Parameter, value: float | None) -> list[float | None]:
     stops = {stop for stop in signed if definition.minimum <= stop <= definition.maximum}
     stops = (stops - {0} if definition.positive else stops) | ({value} - {None})
     return [*[None] * (definition.default is None), *sorted(stops)]
-
-
-def _with_rival(side: Side | Recording) -> tuple[Side | Recording, Side]:
-    if isinstance(side, Recording):
-        return side, Side()
-    return side, replace(side, rule=side.rule.counterpart)

@@ -2,14 +2,13 @@
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from matplotlib import animation, colormaps
+from matplotlib import animation
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -17,20 +16,22 @@ from hyperagents.analysis.distributions import distribution
 from hyperagents.analysis.theory import LimitLaw
 from hyperagents.core.files import replacing
 from hyperagents.core.history import History
-from hyperagents.core.parameters import Parameter, choose
-from hyperagents.core.tables import Floats, Integers
+from hyperagents.core.parameters import Parameter, choose, counted
+from hyperagents.core.tables import Integers
 from hyperagents.drawing import plots
-from hyperagents.drawing.layout import Layout
+from hyperagents.figures.picture import Camera, paint_network, size_of
+from hyperagents.figures.slides import add_legend
+from hyperagents.scenes import words
+from hyperagents.scenes.calendar import Calendar
+from hyperagents.scenes.director import Director
+from hyperagents.scenes.scene import Scene
 
 MOST_NODES, MOST_INCIDENCES = 5_000, 100_000
 FRAMES_A_SECOND = 10
 SECONDS = Parameter("the length of the film", default=12.0, minimum=0.2, maximum=60)
 
 _GIF_DPI, _MP4_DPI = 100, 200
-_MOST_FAR_SPOKES = 3000  # the newest; more are a grey wash, and slow to draw
-_OUTLINES_FADE = (30, 60)  # nodes or hyperedges; later, outlines enclose too many non-members
-_ANGLES = np.linspace(0, 2 * np.pi, 36, endpoint=False)
-_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_CAMERA_EASE = 0.3
 
 
 def animate(
@@ -57,10 +58,10 @@ def animate(
     events = frame_events(history.n_events, round(seconds * FRAMES_A_SECOND))
     for event in np.unique(events)[::-1]:  # where things retire, the end may be the smallest
         check_size(history.at(event=event))
-    scene = _Scene(history, theory, title)
-    frames = scene.play(history.at(event=event) for event in events)
+    film = _Film(history, theory, title or words.title_of(history))
+    frames = film.play(history.at(event=event) for event in events)
     with replacing(path) as draft:
-        (_write_gif if is_gif else _write_mp4)(scene.figure, frames, draft)
+        (_write_gif if is_gif else _write_mp4)(film.figure, frames, draft)
 
 
 def check_size(moment: History) -> None:
@@ -101,25 +102,17 @@ def _write_mp4(figure: Figure, frames: Iterator[None], path: Path) -> None:
             film.grab_frame()
 
 
-class _Scene:
+class _Film:
     def __init__(self, whole: History, theory: LimitLaw | None, title: str) -> None:
         self.figure = Figure(figsize=(9.6, 5.4))
         # matplotlib's own wrapping reads text between dollar signs as a formula.
-        lines = "\n".join(textwrap.wrap(title, 26, max_lines=3, placeholder="…"))
+        lines = "\n".join(textwrap.wrap(title, 28, max_lines=3, placeholder="…"))
         self.figure.text(0.68, 0.93, lines, size="x-large", parse_math=False, va="top")
         self._caption = self.figure.text(0.68, 0.73, "", color="0.3", linespacing=1.5, va="top")
-        self._ax = ax = self.figure.add_axes((0.01, 0.01, 0.58, 0.98), aspect=1)
-        ax.set_axis_off()
-        self._far = LineCollection([], colors="0.5", linewidths=0.5, zorder=1)
-        self._near = LineCollection([], linewidths=1.2, zorder=2)
-        self._outlines = PolyCollection([], linewidths=1.2, zorder=2)
-        for collection in (self._far, self._near, self._outlines):
-            ax.add_collection(collection)
-        self._nodes = ax.scatter([], [], zorder=3, edgecolors="white", linewidths=0.4)
-        self._layout, self._positions = Layout(), np.zeros((0, 2))
-        self._centre, self._radius = np.zeros(2), 2.0
-        # The nodes of the latest frame, and those that the latest frame with any added
-        self._shown = self._newest = np.zeros(0, np.int64)
+        self._ax = self.figure.add_axes((0.01, 0.13, 0.58, 0.86))
+        self._director = Director()
+        self._shown: Scene | None = None
+        self._camera: Camera | None = None
         self._add_degrees(whole, theory)
 
     def play(self, moments: Iterator[History]) -> Iterator[None]:
@@ -129,25 +122,39 @@ class _Scene:
             yield
 
     def _show(self, moment: History) -> None:
-        target, before = self._layout.update(moment).copy(), self._shown
-        self._shown = self._layout.skeleton.nodes
-        is_known = np.isin(self._shown, before)
-        if not is_known.all():
-            self._newest = self._shown[~is_known]
-        target[is_known] = (target[is_known] + self._positions[np.isin(before, self._shown)]) / 2
-        self._positions = target
+        self._director.show(moment)
+        scene = self._eased(self._director.settle())
+        paint_network(self._ax, scene, self._followed(scene))
+        self.figure.legends.clear()
+        add_legend(self.figure, scene.legend, (0.01, 0.0), 3)
         degrees = moment.degrees()
-        for artist in (self._ax, self._degrees):  # or the last living would stay in the picture
-            artist.set_visible(len(target) > 0)
-        if len(target):
-            self._show_nodes(degrees)
-            self._show_hyperedges()
+        self._degrees.set_visible(len(degrees) > 0)
+        if len(degrees):
             table = distribution(degrees, "cumulative").query("value > 0")
             self._degrees.set_data(table["value"], table["probability"])
         self._caption.set_text(
-            f"event {moment.n_events:,}, time {moment.end:,.5g}\n"
-            f"{len(degrees):,} nodes, {len(moment.sizes()):,} hyperedges"
+            f"event {moment.n_events:,}, {Calendar.of(moment).show(moment.end)}\n"
+            f"{counted(moment.n_nodes, 'node')}, {counted(moment.n_hyperedges, 'hyperedge')}"
         )
+
+    def _eased(self, scene: Scene) -> Scene:
+        """With each node halfway from where it was."""
+        positions, before = scene.positions.copy(), self._shown or scene
+        _, now, then = np.intersect1d(scene.nodes, before.nodes, return_indices=True)
+        positions[now] = (positions[now] + before.positions[then]) / 2
+        self._shown = replace(scene, positions=positions)
+        return self._shown
+
+    def _followed(self, scene: Scene) -> Camera:
+        """It zooms out at once, so that nothing is cut off, and otherwise moves gently."""
+        goal = Camera.fitting(scene, size_of(self._ax))
+        before = self._camera or goal
+        centre = before.centre + _CAMERA_EASE * (goal.centre - before.centre)
+        off_centre = 2 * abs(centre - goal.centre) * goal.scale
+        widest = goal.scale * (1 - (off_centre / size_of(self._ax)).clip(max=0.5).max())
+        scale = min(before.scale + _CAMERA_EASE * (widest - before.scale), widest)
+        self._camera = Camera(centre, scale)
+        return self._camera
 
     def _add_degrees(self, whole: History, theory: LimitLaw | None) -> None:
         ax, largest = self.figure.add_axes((0.68, 0.13, 0.29, 0.46)), whole.degrees().max(initial=9)
@@ -161,43 +168,3 @@ class _Scene:
             values = np.arange(theory.smallest, largest + 1)
             ax.plot(values, theory.at_least(values), "k", linewidth=1, label="theory")
             ax.legend(frameon=False, loc="upper right")
-
-    def _show_nodes(self, degrees: Integers) -> None:
-        positions = self._positions
-        low, high = positions.min(axis=0), positions.max(axis=0)
-        self._centre += 0.3 * ((low + high) / 2 - self._centre)
-        reach = abs(positions - self._centre).max()
-        self._radius = max(0.8 * self._radius + 0.2 * (1.05 * reach + 0.8), reach + 0.5)
-        (x, y), radius = self._centre, self._radius
-        self._ax.set(xlim=(x - radius, x + radius), ylim=(y - radius, y + radius))
-        colours = np.full(len(positions), "#1b2430")
-        colours[np.isin(self._shown, self._newest)] = plots.VERMILION
-        self._nodes.set(offsets=positions, facecolors=colours)
-        self._nodes.set_sizes(min(40, 120 / len(positions) ** 0.5) * (1 + degrees) ** 0.7)
-
-    def _show_hyperedges(self) -> None:
-        """Outlines while there are few, and later spokes to each hyperedge's anchor."""
-        skeleton, positions = self._layout.skeleton, self._positions
-        count = len(skeleton.hyperedges)
-        colours = colormaps["viridis"](0.85 * np.arange(count) / max(count, 1))
-        outlined = np.interp(max(len(positions), count), _OUTLINES_FADE, (1, 0))
-        shapes, filled = [], np.unique(skeleton.hyperedge_of)
-        for hyperedge in filled if outlined else ():
-            members = positions[skeleton.node_of[skeleton.hyperedge_of == hyperedge]]
-            outermost = members[(members @ _DIRECTIONS.T).argmax(axis=0)]
-            shapes.append(outermost + _DIRECTIONS * (0.09 + 0.035 * min(len(members), 7)))
-        self._outlines.set_verts(shapes)
-        self._outlines.set_edgecolor(_faded(colours[filled], 0.9 * outlined))
-        self._outlines.set_facecolor(_faded(colours[filled], 0.07 * outlined))
-
-        ends = np.column_stack([skeleton.node_of, skeleton.anchor[skeleton.hyperedge_of]])
-        spokes, near = positions[ends], skeleton.is_near
-        self._near.set_segments(list(spokes[near]))
-        self._near.set_color(_faded(colours[skeleton.hyperedge_of[near]], 1 - outlined))
-        far = spokes[~near][-_MOST_FAR_SPOKES:]
-        self._far.set_segments(list(far))
-        self._far.set_alpha((1 - outlined) * min(0.4, 4 / max(near.sum() + len(far), 1) ** 0.55))
-
-
-def _faded(colours: Floats, opacity: float) -> Any:
-    return colours * (1, 1, 1, opacity)

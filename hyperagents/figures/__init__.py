@@ -1,0 +1,1 @@
+"""Scenes and charts as figures and films for slides, painted with Matplotlib."""

@@ -1,0 +1,1 @@
+"""What is shown of a moment: its picture, charts, cards and story. Nothing here paints."""

@@ -1,0 +1,209 @@
+"""Turning one moment after another into scenes whose nodes stay in their places."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hyperagents.core.history import History
+from hyperagents.core.log import HYPEREDGES, NODES
+from hyperagents.core.parameters import choose, counted
+from hyperagents.core.tables import Integers
+from hyperagents.drawing.layout import MOST_UNCOMPILED, Layout, is_waiting_for_compiler
+from hyperagents.drawing.skeleton import Skeleton
+from hyperagents.scenes import colours, parts
+from hyperagents.scenes.beats import Beat, Focus
+from hyperagents.scenes.calendar import Calendar
+from hyperagents.scenes.census import Census, is_same_run
+from hyperagents.scenes.network import network, with_bands
+from hyperagents.scenes.scene import SHAPES, Key, Scene, Stress
+from hyperagents.scenes.timeline import timeline
+
+_SETTLING_UPDATES, _STILL = 40, 0.005
+_RARE_BULK = 3.0
+
+# A built-in name, or what colours the nodes with these numbers. None falls back on age.
+Colour = str | Callable[[Integers], colours.Colouring | None]
+
+
+class Director:
+    """
+    Attributes
+    ----------
+    shape, part, colour
+        How to show a moment. See `SHAPES`, `PARTS` and `Colour`.
+    centre
+        The node whose surroundings are shown in place of the part, or None.
+    top_degree
+        It is raised so that two pictures share a scale of colours.
+    calendar
+        How times are spelt. None takes the history's own.
+    """
+
+    scene: Scene
+
+    def __init__(
+        self, shape: str = "auto", part: str = "all", colour: Colour = "age", may_wait: bool = True
+    ) -> None:
+        """Unless it `may_wait`, it shows only a part while the layout is being compiled."""
+        self.shape, self.part, self.colour, self._may_wait = shape, part, colour, may_wait
+        self.centre: int | None = None
+        self.top_degree = 0
+        self.calendar: Calendar | None = None
+        self.census, self.layout = Census(), Layout()
+        self.is_waiting = False  # for the compiler
+        self.is_partial = False
+        self._laid_out: History | None = None
+        self._bare: Scene  # without its bands, which follow the positions
+        self._colour_keys: Sequence[Key] = ()
+        self._updates_left = 0
+
+    @property
+    def is_settling(self) -> bool:
+        return bool(self._updates_left)
+
+    def show(self, history: History, beat: Beat | None = None) -> Scene:
+        history = beat.moment if beat and beat.moment else history
+        census, shape = self.census.follow(history), choose("shape", self.shape, SHAPES)
+        rows = min(beat.rows, len(history.node_of)) if beat else len(history.node_of)
+        calendar = self.calendar or Calendar.of(history)
+        if shape == "timeline":
+            self._updates_left, self.is_waiting = 0, False
+            scene = timeline(census, rows, calendar)
+        else:
+            part = self._part()
+            self.is_partial = bool(part.note)
+            self._lay_out(part)
+            positions = self.layout.positions.copy()
+            scene = network(census, part, self.layout.skeleton, positions, shape, rows)
+        colouring = self._colouring(scene, beat)
+        least = 0 if colouring.rare is None else _RARE_BULK * colouring.rare
+        self._bare = replace(
+            scene,
+            bulks=np.maximum(scene.bulks, least),
+            shades=colouring.shades,
+            palette=colouring.palette,
+            status=_status(history, rows, calendar),
+            caption=[beat.heading, beat.text] if beat else [],
+            stress=_stress(scene, beat.focus) if beat else None,
+        )
+        self._colour_keys = colouring.legend
+        return self._banded()
+
+    def settle(self) -> Scene:
+        """Let the layout follow its forces for a little longer."""
+        if self._updates_left:
+            is_still = self.layout.relax(max(self._rounds, 8)) < _STILL
+            self._updates_left = 0 if is_still else self._updates_left - 1
+            self._bare = replace(self._bare, positions=self.layout.positions.copy())
+        return self._banded()
+
+    def settled(self) -> Scene:
+        while self.is_settling:
+            self.settle()
+        return self.scene
+
+    def pin(self, node: int, position: tuple[float, float] | None) -> None:
+        self.layout.pins.pop(node, None)
+        if position:
+            self.layout.pins[node] = position
+        self._updates_left = _SETTLING_UPDATES * (self._bare.style != "timeline")
+
+    def _banded(self) -> Scene:
+        scene = with_bands(self._bare)
+        self.scene = replace(scene, legend=[*scene.legend, *self._colour_keys])
+        return self.scene
+
+    def _part(self) -> parts.Part:
+        census, name = self.census, choose("part", self.part, parts.PARTS)
+        history, self.is_waiting = census.history, False
+        is_alive = census.is_alive(NODES)
+        if self.centre is not None and self.centre < len(is_alive) and is_alive[self.centre]:
+            return parts.around(census, self.centre)
+        if name != "all":
+            return parts.hubs(census) if name == "hubs" else parts.latest(census)
+        if parts.is_too_large(history):
+            reason = "Too large to draw."
+        elif not self._may_wait and history.n_nodes > MOST_UNCOMPILED and is_waiting_for_compiler():
+            reason, self.is_waiting = "Compiling, to draw it whole.", True
+        else:
+            return parts.everything(census)
+        part = parts.hubs(census)
+        return replace(part, note=f"{reason} {part.note}")
+
+    def _lay_out(self, part: parts.Part) -> None:
+        history, before, layout = self.census.history, self._laid_out, self.layout
+        if before is not None and is_same_run(history, before):
+            is_same = np.array_equal(layout.skeleton.nodes, part.kept[NODES]) and np.array_equal(
+                layout.skeleton.hyperedges, part.kept[HYPEREDGES]
+            )
+            if is_same and _length(history) == _length(before):
+                return
+        skeleton = part.skeleton(history)
+        if before is not None and not _is_alike(skeleton, layout.skeleton, self.is_partial):
+            layout.forget()
+        layout.follow(skeleton, _rounds(len(skeleton.nodes)))
+        self._laid_out, self._updates_left = history, _SETTLING_UPDATES
+
+    @property
+    def _rounds(self) -> int:
+        return _rounds(len(self.layout.positions))
+
+    def _colouring(self, scene: Scene, beat: Beat | None) -> colours.Colouring:
+        if callable(self.colour):
+            return self.colour(scene.nodes) or colours.by_age(scene.nodes)
+        name = choose("colour", self.colour, colours.BUILT_IN)
+        if name == "degree":
+            return colours.by_degree(scene.degrees, self.top_degree)
+        if name == "chance":
+            census = Census(beat.before) if beat and beat.before else self.census
+            return colours.by_chance(census, scene.nodes)
+        return colours.by_age(scene.nodes)
+
+
+def top_degree(
+    censuses: Sequence[Census], moments: Sequence[History], beats: Sequence[Beat | None]
+) -> int:
+    """The highest degree that any of the sides has by now, for a shared scale of colours."""
+    tops = [0]
+    for census, moment, beat in zip(censuses, moments, beats, strict=False):
+        degrees = census.follow(beat.moment if beat and beat.moment else moment).counts(NODES)
+        if beat:
+            degrees = degrees - np.bincount(moment.node_of[beat.rows :], minlength=len(degrees))
+        tops.append(int(degrees.max(initial=0)))
+    return max(tops)
+
+
+def _is_alike(now: Skeleton, before: Skeleton, is_partial: bool) -> bool:
+    """If not, the old positions would only tangle the new picture."""
+    _, here, there = np.intersect1d(now.nodes, before.nodes, return_indices=True)
+    kept = np.count_nonzero(now.nodes[now.parent[here]] == before.nodes[before.parent[there]])
+    return 2 * kept >= (len(now.nodes) if is_partial else len(here))
+
+
+def _rounds(nodes: int) -> int:
+    return int(np.clip(6000 // (nodes + 1), 3, 30))
+
+
+def _length(history: History) -> tuple[int, int]:
+    return history.n_events, len(history.endings.kind)
+
+
+def _stress(scene: Scene, focus: Focus) -> Stress:
+    def places(among: Integers, numbers: Iterable[int]) -> list[int]:
+        return np.flatnonzero(np.isin(among, list(numbers))).tolist()
+
+    tags = [(place, focus.tags[scene.nodes[place]]) for place in places(scene.nodes, focus.tags)]
+    return Stress(tags, *(places(scene.hyperedges, own) for own in (focus.hyperedges, focus.faint)))
+
+
+def _status(history: History, rows: int, calendar: Calendar) -> str:
+    """Hyperedges that an explanation hasn't come to yet aren't counted."""
+    old = history.hyperedges_after[-2] if history.n_events else 0
+    told, coming = np.split(history.hyperedge_of, [rows])
+    unborn = np.setdiff1d(coming[coming >= old], told[history.incidences_after[-2:][0] :])
+    hyperedges = counted(history.n_hyperedges - len(unborn), "hyperedge")
+    data = calendar.data or history
+    is_timeless = not data.n_events and "format" in data.metadata
+    moment = "no times" if is_timeless else f"event {history.n_events:,}"
+    return f"{moment} · {counted(history.n_nodes, 'node')} · {hyperedges}"
