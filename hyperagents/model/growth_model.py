@@ -78,9 +78,9 @@ class GrowthModel(LazyModel):
         agenttype_reporters: Reporters = None,
         collect_every: int = 1,
         budget: Budget | None = None,
-        **from_mesa: Any,
+        **kwargs: Any,  # SolaraViz on Mesa 3.3 takes any other name for a required parameter
     ) -> None:
-        rng = _one_seed(rng, from_mesa)
+        rng = _one_seed(rng, kwargs)
         if isinstance(rule, type) and issubclass(rule, Rule):
             raise ValueError(f"rule is the class {rule.__name__}. Call it: {rule.__name__}(...).")
         if not isinstance(rule, Rule):
@@ -93,7 +93,7 @@ class GrowthModel(LazyModel):
         step_interval = Parameter(default=None, positive=True).check("step_interval", step_interval)
         self._collect_every = Parameter(minimum=1, whole=True).check("collect_every", collect_every)
         self.seed = as_seed(rng)
-        super().__init__(self.seed, from_mesa.get("scenario"))
+        super().__init__(self.seed, kwargs.get("scenario"))
 
         given = None if start is None else as_history(start, rule.underlying)
         self._continuation = None if given is None else Continuation(given)

@@ -151,6 +151,17 @@ def test_a_model_that_passes_on_its_keywords_can_be_reset_by_solaraviz():
     assert Passing(**options).seed == 2
 
 
+def test_solaraviz_takes_a_model_without_an_init_of_its_own():
+    import solara
+    from mesa.visualization import SolaraViz
+
+    page = SolaraViz(ha.GrowthModel(), model_params={"rule": "C_PR", "seed": 1})
+    # The controls, which check the parameters, are drawn only within a layout.
+    _, renderer = solara.render(solara.AppLayout(children=[page]), handle_error=False)
+    assert len(renderer.find(children=["Reset"])) == 1
+    renderer.close()
+
+
 def test_stepping_goes_on_after_an_exception():
     class Failing(ha.GrowthModel):
         def on_event(self):
