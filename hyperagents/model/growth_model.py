@@ -164,6 +164,7 @@ class GrowthModel(LazyModel):
     @property
     def history(self) -> History:
         """All that has happened so far. It costs nothing to take, and later growth leaves it be."""
+        self._turns.note_reader()
         settings = {"rule": self.rule.record(), "arrivals": self.arrivals.record()}
         metadata = {"version": __version__, "seed": self.seed, **settings}
         if self.engine.is_steered:
@@ -233,6 +234,7 @@ class GrowthModel(LazyModel):
 
         A collector that you assign here is yours to call, as in any Mesa model.
         """
+        self._turns.note_reader()
         if self._collects:
             self._ensure_begun()
         return self._totals.collector() if self._collector is None else self._collector
@@ -247,6 +249,7 @@ class GrowthModel(LazyModel):
         self._collect_if_due()
 
     def _make_agents(self) -> None:
+        self._turns.note_reader()
         self.population.wake()
 
     def _end_step(self) -> None:

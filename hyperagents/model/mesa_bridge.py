@@ -7,6 +7,8 @@ from typing import Any
 import mesa
 from mesa.agent import AgentSet
 
+from hyperagents.model.page_turns import PageTurns
+
 
 class LazyModel(mesa.Model):
     """A Mesa model that makes its agents when asked, and can count a step without taking one.
@@ -18,6 +20,7 @@ class LazyModel(mesa.Model):
     def __init__(self, seed: int, scenario: Any = None) -> None:
         self._is_stepping = self._only_counting = self._has_begun = False
         self._last_id = 0
+        self._turns = PageTurns()
         self.step = self._inner_step  # Mesa wraps whatever it finds here
         super().__init__(rng=seed)
         self._counted_step, self.step = self.step, self._outer_step
@@ -99,6 +102,14 @@ class LazyModel(mesa.Model):
                 self._only_counting = False
 
     def _outer_step(self) -> None:
+        if self._turns.are_needed:
+            self._turns.step_in_turn(self._begin_and_step)
+        elif self._has_begun:  # the usual case, which is spared two calls
+            self._counted_step()
+        else:
+            self._begin_and_step()
+
+    def _begin_and_step(self) -> None:
         self._ensure_begun()
         self._counted_step()
 
