@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 -q
 
-.PHONY: app demo test test-all lint bench
+.PHONY: app demo test test-all test-firefox lint bench
 
 app: $(VENV)/.has-base
 	$(BIN)/hyperagents app
@@ -18,6 +18,9 @@ test: $(VENV)/.has-test
 # The slow tests too, with even the smallest runs compiled, and every index of an array checked
 test-all: $(VENV)/.has-test
 	HYPERAGENTS_COMPILE=always NUMBA_BOUNDSCHECK=1 $(PYTEST)
+
+test-firefox: $(VENV)/.has-test
+	TEST_BROWSER=firefox $(PYTEST) -m "not slow" tests/app/browser
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from pathlib import Path
 from timing import describe_machine
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.browser import chromium, serving
+from support.browser import launched, serving
 
 OPTIONS = "node_lifetime=100, node_alpha=0.8, overlap_probability=0.5, split_probability=0.2"
 RULES = ("'M_PP'", "'C_PP'", "'ba'", "'teams'", f"ha.RohGoh('C_PP', {OPTIONS})")
@@ -58,7 +58,7 @@ def main() -> None:
             print(
                 f"{rule}: 1,000 events {small:.1f}; 300,000 events {cold:.1f}, and then {warm:.1f}"
             )
-        with chromium() as browser:
+        with launched() as browser:
             for query in ("", "?lesson=sizes_that_never_settle"):
                 colds = []
                 for repeat in range(REPEATS):

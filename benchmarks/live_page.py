@@ -9,7 +9,7 @@ from pathlib import Path
 from timing import compile_at_once, describe_machine
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.browser import chromium, serving
+from support.browser import launched, serving
 
 CANVAS = "document.querySelector('.ha-canvas > canvas')"
 EVENT = f"+{CANVAS}.scene.status.split(' ')[1].replaceAll(',', '')"
@@ -113,7 +113,7 @@ def stock(browser, url, seconds=40):
 def main():
     compile_at_once()
     print(describe_machine("mesa", "solara"), "; 1280×720, software rendering\n")
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with tempfile.TemporaryDirectory() as folder, launched() as browser:
         log = Path(folder, "log")
         with serving(log, "hyperagents", "app") as (url, _):
             ours(browser, url)

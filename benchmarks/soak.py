@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from live_page import EVENT, SCREEN, chromium, open_page, play, serving
+from live_page import EVENT, SCREEN, launched, open_page, play, serving
 from timing import compile_at_once, describe_machine
 
 import hyperagents as ha
@@ -110,7 +110,7 @@ def main():
     print(describe_machine("mesa", "solara"), "\n")
     with (
         tempfile.TemporaryDirectory() as folder,
-        chromium() as browser,
+        launched() as browser,
         serving(Path(folder, "log"), "hyperagents", "app") as (url, server),
     ):
         print(f"Before any tab: {megabytes(server):.0f} MB\n")

@@ -37,7 +37,7 @@ def animate(options: argparse.Namespace) -> None:
         scenario = load_scenario(options.file, options)
         point = scenario.points[0]
         history = _beginning(point, scenario.seed, events)
-        title, theory = point.label, point.law("degree")
+        title, theory = point.label if len(scenario.points) > 1 else "", point.law("degree")
     film.animate(history, options.out, seconds=options.seconds, theory=theory, title=title)
     print(f"Wrote {history.n_events:,} events to {options.out}" + f": {title}" * bool(title))
 

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,6 +21,7 @@ from hyperagents.core.history import History
 from hyperagents.core.parameters import choose
 from hyperagents.core.tables import Floats
 from hyperagents.drawing.layout import Layout
+from hyperagents.drawing.outline import outline
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart
 BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7"
@@ -28,6 +30,7 @@ MOST_DRAWN = 500  # nodes or hyperedges in a snapshot; outlines are hard to read
 _SYMBOLS = {"degree": "k", "size": "s"}
 _CURVE_POINTS = 2000
 _SETTLING_ROUNDS = 200
+_MOST_NESTED = 8  # bands around one node
 
 
 class HasIntensity(Protocol):
@@ -126,7 +129,7 @@ def plot_arrivals(
 
 
 def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -> Axes:
-    """The hypergraph as HyperNetX draws it, with older hyperedges darker.
+    """The hypergraph as HyperNetX draws it, in the page's layout and with older hyperedges darker.
 
     Isolated nodes stand in a row below, and a caption counts them and the empty hyperedges. The
     options are passed to `hypernetx.draw`.
@@ -156,8 +159,12 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
         if history.node_names is not None:
             names = dict(zip(history.nodes()["node"], history.node_names, strict=True))
             defaults["node_labels"] = {node: names[node] for node in snapshot.nodes}
+        options, drawn_before = defaults | options, len(ax.collections)
         with rc_context({"text.parse_math": False, "text.usetex": False}):  # ids are no formulas
-            hypernetx.draw(snapshot, ax=ax, **(defaults | options))
+            hypernetx.draw(snapshot, ax=ax, **options)
+        is_plain = options["pos"] is not None and not options["with_edge_labels"]
+        if history.degrees().max() > _MOST_NESTED and is_plain:
+            _tighten(ax, ax.collections[drawn_before], snapshot, options["pos"])
     isolated, empty = len(snapshot.isolated_nodes), len(snapshot.empty_hyperedges)
     row = np.linspace(0.1, 0.9, isolated + 2)[1:-1]
     ax.scatter(row, np.zeros(isolated), s=16, color="0.4", transform=ax.transAxes, clip_on=False)
@@ -166,6 +173,19 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
         ax.text(0.5, -0.03, caption, transform=ax.transAxes, ha="center", va="top", color="0.3")
     ax.set_axis_off()
     return ax
+
+
+def _tighten(ax: Axes, bands: Any, snapshot: Any, positions: Mapping[Any, Floats]) -> None:
+    """HyperNetX widens each further band around a node, until a hub's enclose everything."""
+    points = np.array([positions[node] for node in snapshot.nodes], float)
+    pad = 0.2 * np.ptp(points, axis=0).max() / math.sqrt(len(points))
+    members = ([positions[node] for node in snapshot.edges[edge]] for edge in snapshot.edges)
+    bands.set_verts(
+        [outline(np.array(own, float), pad * (1 + n % 4 / 6)) for n, own in enumerate(members)]
+    )
+    ax.ignore_existing_data_limits = True
+    ax.update_datalim([points.min(axis=0) - 2 * pad, points.max(axis=0) + 2 * pad])
+    ax.autoscale_view()
 
 
 def _positions(history: History, isolated: Any) -> dict[Any, Floats]:

@@ -21,7 +21,7 @@ class Skeleton:
     nodes: Integers  # their numbers in the history
     hyperedges: Integers
     # By node:
-    parent: Integers  # the anchor of its home, or itself
+    parent: Integers  # the anchor of its home, a fellow founder of that, or itself
     # By hyperedge:
     anchor: Integers  # the member that it sits beside
     # By incidence:
@@ -52,6 +52,12 @@ class Skeleton:
 
         parent = np.arange(len(nodes))
         parent[home >= 0] = anchor[home[home >= 0]]
+        # Newcomers who found a hyperedge together stay together, beside the first of them.
+        is_mate = is_founder & at_birth & is_home & (anchor[hyperedge_of] != node_of)
+        mates, first_mate = node_of[is_mate], np.full(len(hyperedges), len(nodes))
+        np.minimum.at(first_mate, hyperedge_of[is_mate], mates)
+        later = mates[first_mate[home[mates]] < mates]
+        parent[later] = first_mate[home[later]]
         is_near = is_home | (anchor[hyperedge_of] == node_of)
         return cls(
             nodes, hyperedges, parent, anchor, rows, node_of, hyperedge_of, is_near, is_founder

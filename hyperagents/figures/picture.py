@@ -7,10 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
-from matplotlib.patheffects import withStroke
 
 from hyperagents.core.tables import Floats, Integers
-from hyperagents.figures.outline import outline
+from hyperagents.drawing.outline import outline
 from hyperagents.scenes import colours
 from hyperagents.scenes.scene import MOST_FAR_SPOKES, Scene
 
@@ -146,5 +145,5 @@ def _paint_labels(ax: Axes, scene: Scene, points: Floats, radii: Floats) -> None
         y += (radii[node] + 0.7 * size) * (-1 if y > radii[node] + 1.5 * size else 1)
         if all(abs(x - a) > half + reach or abs(y - b) > 1.1 * size for a, b, reach in taken):
             taken.append((x, y, half))
-            halo = [withStroke(linewidth=3, foreground="white")]
-            text(ax, x, y, label, size=size, ha="center", path_effects=halo)
+            backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}
+            text(ax, x, y, label, size=size, ha="center", bbox=backing)

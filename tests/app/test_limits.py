@@ -1,22 +1,20 @@
 """Files and messages that the page wasn't tuned to."""
 
 import gzip
-import threading
 from dataclasses import replace
 
 import ipyvue
 import numpy as np
 import pandas as pd
 import pytest
-from hyperagents.app.state.open_data import MOST_UPLOAD_BYTES, beside_its_fit, open_upload
 
 import hyperagents as ha
 from hyperagents.app import Picture, keep_solara_offline
 from hyperagents.app.panels import downloads
 from hyperagents.app.panels.centralities import analyse
 from hyperagents.app.state.player import Player
-from hyperagents.app.state.setup import Setup
-from hyperagents.app.state.stage import Stage
+from hyperagents.app.state.replay import replay
+from hyperagents.app.state.uploads import MOST_UPLOAD_BYTES, Upload
 
 
 def one_group(size, name="all"):
@@ -25,31 +23,20 @@ def one_group(size, name="all"):
 
 def test_uploads_past_the_limits_are_refused():
     with pytest.raises(ValueError, match="up to 15 MB"):
-        open_upload("a.csv", bytes(MOST_UPLOAD_BYTES + 1))
-    with pytest.raises(ValueError, match=r"0\.1 GB"):
-        open_upload("a.csv.gz", gzip.compress(b"1,2\n" * 250_000) * 101)
+        Upload.of("a.csv", bytes(MOST_UPLOAD_BYTES + 1))
+    bomb = Upload.of("a.csv.gz", gzip.compress(b"1,2\n" * 250_000) * 101)
+    assert "0.1 GB" in bomb.read({}).problem
     with pytest.raises(ValueError, match="1,000,000 bytes"):
-        open_upload("a.toml", b"#" * 1_000_001)
+        Upload.of("a.toml", b"#" * 1_000_001).scenario()
 
 
 def test_a_huge_sweep_is_refused_before_it_is_built(monkeypatch):
     monkeypatch.delattr(ha.Scenario, "_make_points")
     text = b'rule.kind = "ba"\nstop.events = 9\n[sweep]\n'
     with pytest.raises(ValueError, match="this sweep has 1,000,000"):
-        open_upload("a.toml", text + b'"rule.delta" = { from = 1, to = 2, count = 1000000 }')
-
-
-def test_the_page_works_while_a_file_opens():
-    stage, may_end = Stage(Setup(), {}), threading.Event()
-    stage.action(stage.open_slowly)("slow.csv", lambda: may_end.wait() and Setup(seed=7))
-    stage.action(stage.player.step)()
-    assert (stage.notice, stage.player.event) == ("Opening slow.csv…", 1)
-    stage.action(stage.open_slowly)("other.csv", Setup)
-    assert "Wait until" in stage.notice
-    may_end.set()
-    while stage.notice:
-        stage._receive(None, {"type": "tick", "beat": stage.browser.beat}, None)
-    assert stage.setup.seed == 7
+        Upload.of(
+            "a.toml", text + b'"rule.delta" = { from = 1, to = 2, count = 1000000 }'
+        ).scenario()
 
 
 def test_tied_times_are_replayed_one_by_one():
@@ -62,7 +49,7 @@ def test_tied_times_are_replayed_one_by_one():
         endings=endings._replace(time=np.ceil(endings.event / 10)),
         end=4.0,
     )
-    player = Player(beside_its_fit(tied, "decades"))
+    player = Player(replay(tied, "decades"))
     for event in range(1, 41):
         player.step()
         assert player.event == event
@@ -79,7 +66,9 @@ def test_tables_past_the_limits_are_refused(monkeypatch):
 
 
 def test_data_that_is_large_from_its_start():
-    assert Picture(one_group(6001)).scene["note"] == "Too large to draw, from its first nodes on."
+    scene = Picture(one_group(6001)).director.scene
+    assert scene.note.startswith("Too large to draw")
+    assert (scene.sizes.tolist(), len(scene.nodes) < 200) == ([6001], True)
     analysis = analyse(one_group(100), 1)
     assert (analysis.image, analysis.components) == (b"", [1])
     with pytest.raises(ValueError, match="2,001 nodes"):

@@ -12,6 +12,7 @@ from support.growing import grown
 
 import hyperagents as ha
 from hyperagents import parts
+from hyperagents.app.state.address import query_of
 from hyperagents.app.state.setup import Setup, Side
 from hyperagents.app.state.stage import Stage
 
@@ -124,11 +125,11 @@ def test_a_scenario_sweeps_it_fits_it_and_takes_a_measure_of_ones_own(tmp_path):
 
 def test_the_page_shows_it_and_its_address_holds_its_values():
     opening = Setup((Side(arrivals=Snowball(2, 0.5)),))
-    query = opening.to_query().replace("gain=0.5", "gain=-1")
+    query = query_of(opening).replace("gain=0.5", "gain=-1")
     stage = Stage(opening, {}, query + "&event=30")
-    assert (stage.message, stage.setup.titles()) == ("", ["M_PP, Snowball"])
+    assert (stage.message, stage.setup.titles()[0][-16:]) == ("", "(M_PP), Snowball")
     assert stage.player.moments[0] == grown("M_PP", Snowball(2, -1), 30)
-    rates = np.frombuffer(stage.display.charts.charts[2]["series"][0]["y"])
+    rates = stage.display.charts.shown["rate"].series[0].y
     assert (rates[0], rates[-1]) == (2, 2 / 31)
     stage.close()
 

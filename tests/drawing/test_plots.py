@@ -65,3 +65,12 @@ def test_a_snapshot_shows_ids_as_they_are_spelt_and_older_hyperedges_darker():
     brightness = ax.collections[0].get_edgecolors()[:, :3].sum(axis=1)
     by_id = dict(zip(history.to_hypernetx().edges, brightness, strict=True))
     assert by_id["z"] < by_id["a"]
+
+
+def test_groups_around_one_hub_enclose_few_strangers():
+    groups = [f"hub;a{n};b{n}" for n in range(80)]
+    ax = ha.plot_snapshot(ha.read(pd.DataFrame({"members": groups, "time": range(80)})))
+    outlines, nodes = ax.collections[0].get_paths(), ax.collections[1].get_offsets()
+    enclosed = [outline.contains_points(nodes).sum() for outline in outlines]
+    assert (len(outlines), len(nodes), min(enclosed)) == (80, 161, 3)
+    assert max(enclosed) < 15

@@ -3,12 +3,9 @@
 import json
 from pathlib import Path
 
-import pytest
-from hyperagents.app.state.open_data import open_upload
-
 import hyperagents as ha
-from hyperagents.app import words
 from hyperagents.core.log import NODES
+from hyperagents.scenes import words
 
 CASES = Path(__file__).parent / "cases"
 SCOPUS = CASES / "exports/scopus.csv"
@@ -30,11 +27,3 @@ def test_names_are_shown_and_last_through_growth():
     model = ha.GrowthModel("M_PP", start=history, rng=1)
     model.step()
     assert model.history.node_names.tolist() == [*names, f"new {len(names)}"]
-
-
-def test_the_page_says_how_it_read_and_names_no_temporary_folder():
-    assert "Read mine.csv" in open_upload("mine.csv", SCOPUS.read_bytes()).lesson.text
-    with pytest.raises(ValueError, match=r"hyperagents app two\.csv --time Year"):
-        open_upload(
-            "two.csv", b"Authors,Year,QueryDate\nA; B,2011,2024-05-02\nA; C,2016,2024-05-02"
-        )

@@ -13,8 +13,13 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
-CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+BROWSER = os.environ.get("TEST_BROWSER", "chromium")
+_PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+PROGRAM = os.environ.get(BROWSER.upper()) or next(
+    filter(None, map(shutil.which, _PROGRAMS[BROWSER])), None
 )
 
 # Runs a module, and reports any attempt of the server to reach another host.
@@ -62,7 +67,10 @@ def _answers(port):
 
 
 @contextmanager
-def chromium():
+def launched():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        if BROWSER == "firefox":
+            yield playwright.firefox.launch(executable_path=PROGRAM, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=PROGRAM, args=quiet)

@@ -39,17 +39,14 @@ def record(setup: Setup, thinning: float = 1) -> Reel:
     if setup.recording:
         last = min(last, setup.recording.history.n_events)
     singles, explained = int(SINGLE_EVENTS / thinning), 0
+    most_explained = 2 * (singles + _SINGLE_AFTER_START)  # the other side has events too
     # A run may end or pass its budget. The page then holds what came before.
     with suppress(ValueError):
         for event in _events(setup.start, last, singles, thinning):
             if event > setup.start and player.runs[0].time_of(event) > last_time:
                 break
-            is_next = event == player.event + 1 and event <= max(
-                singles, setup.start + _SINGLE_AFTER_START
-            )
-            while (
-                is_next and player.event < event and explained < 2 * singles + _SINGLE_AFTER_START
-            ):
+            is_single = event <= singles or 0 < event - setup.start <= _SINGLE_AFTER_START
+            while is_single and player.event == event - 1 and explained < most_explained:
                 frames.append(_explained(player))
                 explained += 1
             if player.event < event:

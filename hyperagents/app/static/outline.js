@@ -36,8 +36,10 @@ function traceOutline(context, points, pad) {
   for (const side of sides) {
     const { from, to } = side;
     const depth = (point) => turn(from, to, point) / side.length;
-    const bow = Math.min(0.9, ...inner.map((point) => depth(point) / (depth(centre) + 1e-9)));
-    side.control = [0, 1].map((k) => ((from[k] + to[k]) / 2) * (1 - bow) + centre[k] * bow);
+    const middle = [0, 1].map((k) => (from[k] + to[k]) / 2);
+    const deepest = (0.4 * side.length) / (length(middle, centre) + 1e-9); // or it would cross its neighbours
+    const bow = Math.min(0.9, deepest, ...inner.map((point) => depth(point) / (depth(centre) + 1e-9)));
+    side.control = [0, 1].map((k) => middle[k] * (1 - bow) + centre[k] * bow);
     const outward = (a, b) => Math.atan2(b[1] - a[1], b[0] - a[0]) - Math.PI / 2;
     [side.leaves, side.arrives] = [outward(from, side.control), outward(side.control, to)];
   }

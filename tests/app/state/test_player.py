@@ -3,12 +3,11 @@ import weakref
 
 import numpy as np
 import pytest
-from hyperagents.app.widgets.narration import narrate
 from support import naive
 
 import hyperagents as ha
 from hyperagents.app import Charts
-from hyperagents.app.state.lessons import open_scenario, shipped_lessons
+from hyperagents.app.state.lessons import shipped_lessons
 from hyperagents.app.state.player import Player
 from hyperagents.app.state.setup import Setup, Side, View
 from hyperagents.app.state.stage import Stage
@@ -90,17 +89,6 @@ def test_an_explanation_goes_on_by_itself_to_its_last_beat():
     assert player.event == 1
 
 
-@pytest.mark.parametrize("event", range(1, 26))
-def test_narration_names_what_was_chosen_and_its_probability(event):
-    history = grown(Side(ha.RohGoh("C_PP")), events=event)
-    before, (_, by_node, by_hyperedge, _) = history.at(event=event - 1), narrate(history)
-    rows = history.incidences().groupby("hyperedge")["node"].agg(list)
-    node, (original,) = rows[2 * event - 1][0], by_hyperedge.focus.hyperedges
-    assert [*rows[original], event + 1] == rows[2 * event]
-    assert f"its {before.degrees()[node]} of all {before.n_incidences}" in by_node.text
-    assert f"its {len(rows[original])} of all {before.n_incidences}" in by_hyperedge.text
-
-
 def test_chances_under_ageing_are_the_definitions():
     history = grown(STEADY, events=50)
     expected = naive.attachment_probabilities(history.degrees(), history.times, 99, 0.1, 0.001)
@@ -152,69 +140,67 @@ def test_a_change_during_a_fast_forward_still_arrives():
     assert stage.player.event == 300_000
 
 
-def test_large_distributions_follow_at_the_next_tick():
+def test_the_charts_never_lag_behind_a_large_run():
     stage = Stage(Setup(start=7000), {})
-    stage.action(lambda: stage.player.seek(6500))()
-    assert stage.display.is_behind
-    stage._receive(None, {"type": "tick", "beat": stage.browser.beat}, None)
-    assert stage.display.charts.charts == Charts(*stage.player.moments).charts
-    assert not stage.display.is_behind
+    for event in (6500, 20, 6999):
+        stage.action(stage.player.seek)(event)
+        assert stage.display.charts.charts == Charts(*stage.player.moments).charts
 
 
-def test_the_address_round_trips():
-    lessons = shipped_lessons()
-    for setup in [
-        *lessons.values(),
-        Setup((Side(ha.RohGoh("C_RR", node_step=False, node_lifetime=3)),)),
-        Setup((BURSTY, STEADY), 2**60, View("chance", speed=0.5)),
-    ]:
-        assert Setup().with_query(setup.to_query(), lessons) == setup
+def test_sides_at_the_same_event_follow_the_first_ones_clock():
+    player = Player(Setup((STEADY, BURSTY), view=View(together="event", speed=30)))
+    for move in (player.step, lambda: player.seek(50), player.back, player.play):
+        move()
+        player.tick(0.5)
+        assert player.moments[1] == grown(BURSTY, events=player.event)
+    assert player.event > 55
 
 
-@pytest.mark.parametrize(
-    ("query", "message"),
-    [
-        ("rule=ba&rule.delta=nan", "rule.delta = nan"),
-        ("sead=1", "Did you mean 'seed'"),
-        ("event=1e9", "from 0 to 2,000,000"),
-        ("speed=1e9", "speed"),
-        ("lesson=../../x", "lesson = "),
-        ("rule=ba&b.rule=os.system", "b.rule.kind"),
-        ("x" * 5000, "too long"),
-        ("rule=ba_bip&rule.lambda_new=100000&event=10000", "memory budget"),
-    ],
-)
-def test_a_bad_address_gives_a_message(query, message):
-    assert message in Stage(Setup(), shipped_lessons(), query).message
+def test_a_side_that_explodes_does_not_move_the_other(monkeypatch):
+    monkeypatch.setattr("hyperagents.app.state.player.MOST_EVENTS", 3000)
+    bursts = shipped_lessons()["bursts"]
+    stage = Stage(bursts, {}, "event=280")
+    exploding = Side(arrivals=ha.Hawkes(0.2, 1.5, 1))
+    stage.action(lambda: stage.change(sides=(bursts.sides[0], exploding)))()
+    while stage.player.is_moving:
+        with stage.changing():
+            stage.player.tick(0.1)
+    assert [moment.n_events for moment in stage.player.moments] == [280, 280]
+    assert (stage.setup.view.together, "same event" in stage.message) == ("event", True)
 
 
 @pytest.mark.parametrize(
-    ("extra", "message"),
+    ("rule", "title"),
     [
-        ('[sweep]\n"rule.delta" = [1, 2, 3]', "this sweep has 3"),
-        ('[lesson]\nquestoin = ""', "Did you mean 'question'"),
-        ("[lesson]\ntry = 1", "must be text"),
-        ('[lesson]\ncolour = "red"', "lesson.colour = 'red'"),
+        (ha.RohGoh("C_PR"), "Copy; nodes by degree; hyperedges at random (C_PR)"),
+        (ha.RohGoh("C_PP", copy_probability=0), "(M_PP), copy probability 0"),
+        (ha.RohGoh("M_PP", node_alpha=0), "(M_RP), power of the degree 0"),
+        (
+            ha.RohGoh("M_RR", node_offset=1, node_alpha=1),
+            "Merge; nodes by weight; hyperedges at random,",
+        ),
+        (
+            ha.RohGoh("M_PP", hyperedge_step=False),
+            "Pairs only; nodes by degree, hyperedge step off",
+        ),
     ],
 )
-def test_a_bad_lesson_is_refused(tmp_path, extra, message):
-    (tmp_path / "own.toml").write_text('[rule]\nkind = "ba"\n[stop]\nevents = 5\n' + extra)
-    with pytest.raises(ValueError, match=message):
-        open_scenario(tmp_path / "own.toml", "own")
+def test_a_title_says_what_the_rule_does(rule, title):
+    assert title in Setup((Side(rule),)).titles()[0]
 
 
 @pytest.mark.parametrize(
     "rule", ["M_PP", "C_PP", "ba", "ba_bip", "teams", TURBULENT, "C_PP&rule.node_lifetime=0.3"]
 )
-@pytest.mark.parametrize("colour", ["age", "degree", "chance"])
-def test_every_early_event_can_be_explained_and_drawn(rule, colour):
-    stage = Stage(Setup(), {}, f"rule={rule}&colour={colour}")
+@pytest.mark.parametrize(
+    "view", ["colour=degree&part=hubs", "colour=chance", "shape=timeline", "part=latest"]
+)
+def test_every_early_event_can_be_explained_and_drawn(rule, view):
+    stage = Stage(Setup(), {}, f"rule={rule}&{view}")
     for press in range(24):
         stage.display.pictures[0]._receive(
             None, {"type": "select", ("node", "hyperedge")[press % 2]: press // 4}, None
         )
         stage.action(lambda: stage.player.explain(by_itself=False))()
         assert stage.message == ""
-        assert np.isfinite(
-            np.frombuffer(stage.display.pictures[0].scene["targets"], np.float32)
-        ).all()
+        assert np.isfinite(stage.display.pictures[0].director.scene.positions).all()

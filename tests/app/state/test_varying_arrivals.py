@@ -7,14 +7,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hyperagents.app.state.open_data import beside_its_fit
-from hyperagents.app.widgets.chart_data import intensity_chart
 
 import hyperagents as ha
 from hyperagents.app.panels.downloads import scenario_file
+from hyperagents.app.state.address import fits_in_address, query_of, read_address
 from hyperagents.app.state.player import Player
+from hyperagents.app.state.replay import beside_its_fit
 from hyperagents.app.state.setup import Setup, Side, View
 from hyperagents.app.state.stage import Stage
+from hyperagents.scenes.calendar import Calendar
+from hyperagents.scenes.chart_data import intensity_chart
 
 WEEK = ha.VaryingHawkes(2, cycle=[0, 3, 1], period=7)
 ENDING = ha.VaryingHawkes(2, trend=[1, 0], trend_times=[0, 20])
@@ -33,16 +35,16 @@ def like_a_fit(levels):
 )
 def test_the_address_and_the_scenario_file_round_trip(arrivals):
     setup = Setup((Side(arrivals=arrivals), Side(arrivals=replace(arrivals, K=0.5))))
-    assert setup.fits_in_address
-    assert Setup().with_query(setup.to_query(), {}) == setup
+    assert fits_in_address(setup)
+    assert read_address(query_of(setup), Setup(), {}) == (setup, "")
     file = scenario_file(setup.sides[0], 1, Player(setup).moments[0])
     assert ha.Scenario(tomllib.loads(file)).points[0].arrivals == arrivals
 
 
 def test_settings_too_long_for_the_address_stay_out_of_it():
     setup = Setup((Side(arrivals=like_a_fit(2000)),), seed=5)
-    assert not setup.fits_in_address
-    assert replace(setup, seed=1).with_query(setup.to_query(), {}) == setup
+    assert not fits_in_address(setup)
+    assert read_address(query_of(setup), replace(setup, seed=1), {}) == (setup, "")
 
 
 @pytest.mark.parametrize(
@@ -64,9 +66,9 @@ def test_a_typed_list_in_the_address(cycle, message):
 
 def test_titles_tell_lists_apart():
     sides = Side(arrivals=WEEK), Side(arrivals=replace(WEEK, cycle=[1 / 3] * 50))
-    assert Setup(sides).titles() == [
-        "M_PP, Varying Hawkes, cycle [0, 3, 1]",
-        "M_PP, Varying Hawkes, cycle [0.3333, 0.3333, 0.3333…",
+    assert [title.partition("(M_PP), ")[2] for title in Setup(sides).titles()] == [
+        "Varying Hawkes, cycle [0, 3, 1]",
+        "Varying Hawkes, cycle [0.3333, 0.3333, 0.3333…",
     ]
 
 
@@ -82,10 +84,9 @@ def test_the_speed_is_that_of_the_mean_rate(cycle):
 def test_the_chart_shows_every_step():
     model = ha.GrowthModel("M_RR", replace(WEEK, period=0.7), rng=1)
     model.grow(events=90)
-    line = intensity_chart([model.history])["series"][0]
-    at, rates = (np.frombuffer(line[axis], float) for axis in "xy")
+    line = intensity_chart([model.history], Calendar()).series[0]
     moments = np.random.default_rng(1).uniform(0, model.clock, 300)
-    assert np.interp(moments, at, rates) == pytest.approx(model.arrivals.intensity(moments))
+    assert np.interp(moments, line.x, line.y) == pytest.approx(model.arrivals.intensity(moments))
 
 
 @pytest.mark.parametrize("move", [Player.play, Player.rush, lambda player: player.seek(500)])

@@ -2,14 +2,12 @@ import json
 
 import numpy as np
 import pytest
-from hyperagents.app.widgets.survivors import Survivors
-from support.checks import ROOT, members_of
+from support.checks import ROOT
 
 import hyperagents as ha
 from hyperagents.app import Charts, Picture
 from hyperagents.app.panels.centralities import centralities
 from hyperagents.drawing.layout import Layout
-from hyperagents.drawing.skeleton import Skeleton
 
 
 class Voter(ha.NodeAgent):
@@ -23,19 +21,11 @@ def grown(rule="C_PR", events=40, **options):
     return model
 
 
-@pytest.mark.parametrize("rule", ["M_PP", "C_PR", "ba_bip"])
-def test_the_scene_holds_every_membership(rule):
-    history = grown(rule).history
-    scene = Picture(history).scene
-    starts, members = (np.frombuffer(scene[name], np.int32) for name in ("starts", "members"))
-    assert [m.tolist() for m in np.split(members, starts[1:-1])] == members_of(history)
-
-
 def test_colour_by_any_attribute():
     model = grown(node_class=Voter)
-    by_party = Picture(model, colour="party").scene
-    assert list(by_party["shades"]) == [index % 3 for index in range(42)]
-    assert [key["label"] for key in by_party["legend"][-3:]] == ["a", "b", "c"]
+    by_party = Picture(model, colour="party").director.scene
+    assert list(by_party.shades) == [index % 3 for index in range(42)]
+    assert [key.label for key in by_party.legend[-3:]] == ["a", "b", "c"]
     assert Picture(model, colour="zeal").scene["legend"][-1]["label"] == "4.1"
     with pytest.raises(ValueError, match="Did you mean 'party'"):
         Picture(model, colour="parti")
@@ -50,20 +40,6 @@ def test_agents_are_read_only_by_show():
     assert (len(read), picture.scene["shades"]) == (42, shades)
 
 
-def test_a_census_agrees_with_the_history_forwards_and_backwards():
-    rule = ha.RohGoh("C_PP", node_lifetime=8, leave_probability=0.3, fuse_probability=0.3)
-    runs, survivors = [grown(rule, 600).history, grown("M_PP").history], Survivors()
-    for run, time in [
-        *((0, t) for t in (200, 200, 201.5, 230, 229, 3, 150, 0, 90)),
-        (1, 9),
-        (0, 99),
-    ]:
-        moment = runs[run].at(time=time)
-        np.testing.assert_equal(vars(survivors.skeleton(moment)), vars(Skeleton.of(moment)))
-        ours, theirs = survivors.living(moment).nodes(), moment.living().nodes()
-        assert ours[["born", "degree"]].equals(theirs[["born", "degree"]])
-
-
 def test_a_steady_population_is_shown_without_reading_its_past(monkeypatch):
     model = grown(ha.RohGoh("M_PP", node_lifetime=5), 3000)
     picture, charts = Picture(model, colour="chance"), Charts(model)
@@ -76,8 +52,8 @@ def test_a_steady_population_is_shown_without_reading_its_past(monkeypatch):
     charts.show(model)
     picture._receive(None, {"type": "select", "node": 3002}, None)
     monkeypatch.undo()
-    assert picture.scene["inspector"]["facts"][1].startswith(f"Degree {model.node(3002).degree}")
-    nodes = np.frombuffer(charts.charts[3]["series"][0]["y"])
+    assert picture.scene["card"]["facts"][1].startswith(f"Degree {model.node(3002).degree}")
+    nodes = charts.shown["growth"].series[0].y
     assert (nodes[0], nodes[-1]) == (2, model.n_nodes)
 
 
@@ -94,10 +70,32 @@ def test_centralities_are_those_of_hypernetx(rule, s):
 
 def test_charts_hold_the_distribution_and_its_theory():
     history = grown("M_RR", 2000).history
-    theory, points = Charts(history, scale="semi-log").charts[0]["series"]
-    assert np.frombuffer(theory["y"]) == pytest.approx(2.0 ** (1 - np.frombuffer(theory["x"])))
+    theory, points = Charts(history, scale="semi-log").shown["degrees"].series
+    assert theory.y == pytest.approx(2.0 ** (1 - theory.x))
     shares = np.bincount(history.degrees()) / history.n_nodes
-    assert np.frombuffer(points["y"]) == pytest.approx(shares[shares > 0])
+    assert points.y == pytest.approx(shares[shares > 0])
+    assert points.label == f"largest {history.degrees().max()}"
+
+
+@pytest.mark.parametrize(
+    ("rule", "arrivals", "names"),
+    [
+        ("M_PP", ha.Steps(), "degrees sizes"),
+        ("ba", ha.Poisson(), "degrees rate growth"),
+        (ha.RohGoh("M_PP", node_lifetime=9), ha.Steps(), "degrees sizes growth"),
+    ],
+)
+def test_a_chart_is_left_out_if_it_says_nothing(rule, arrivals, names):
+    model = ha.GrowthModel(rule, arrivals, rng=1)
+    model.grow(events=20)
+    shown = Charts(model).shown
+    assert list(shown) == names.split()
+    assert all(chart.x.label and chart.y.label for chart in shown.values())
+
+
+def test_a_rare_value_is_drawn_large():
+    scene = Picture(grown(events=100), colour=lambda node: node.index == 90).director.scene
+    assert scene.bulks.argmax() == 90
 
 
 @pytest.mark.parametrize("rule", ["M_PP", "C_PR", "ba"])

@@ -6,6 +6,7 @@ from scipy.spatial import ConvexHull, QhullError
 from hyperagents.core.tables import Floats
 
 _STEPS = np.linspace(0, 1, 13)[:, None]
+_DEEPEST = 0.4  # of a side's length. A deeper bow would cross its neighbours.
 
 
 def outline(points: Floats, pad: float) -> Floats:
@@ -22,7 +23,9 @@ def outline(points: Floats, pad: float) -> Floats:
     for start, end in zip(starts, ends, strict=True):
         inward = np.array([start[1] - end[1], end[0] - start[0]])
         bow = ((inner - start) @ inward / ((centre - start) @ inward + 1e-9)).min(initial=0.9)
-        control = (start + end) / 2 * (1 - max(bow, 0)) + centre * max(bow, 0)
+        middle = (start + end) / 2
+        deepest = _DEEPEST * np.hypot(*inward) / (np.hypot(*(centre - middle)) + 1e-9)
+        control = middle + np.clip(bow, 0, deepest) * (centre - middle)
         curve = (1 - _STEPS) ** 2 * start + 2 * _STEPS * (1 - _STEPS) * control + _STEPS**2 * end
         heading = (1 - _STEPS) * (control - start) + _STEPS * (end - control)
         sides.append((curve, np.arctan2(heading[:, 1], heading[:, 0]) - np.pi / 2))

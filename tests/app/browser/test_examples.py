@@ -74,7 +74,7 @@ def reset_while_playing(tab, events_a_step):
 
 
 def test_a_users_model_is_never_drawn_within_a_step(open_tab, tmp_path):
-    with served("tests/app/slow_model_app.py", tmp_path / "log") as address:
+    with served("tests/app/browser/slow_model_app.py", tmp_path / "log") as address:
         tab = open_tab(address)
         play_and_pause_twice(tab)
         use_threads(tab)
@@ -86,7 +86,7 @@ def test_a_users_model_is_never_drawn_within_a_step(open_tab, tmp_path):
 
 @pytest.mark.slow
 def test_reloading_a_tab_stops_its_play(open_tab, tmp_path):
-    with served("tests/app/slow_model_app.py", tmp_path / "log") as address:
+    with served("tests/app/browser/slow_model_app.py", tmp_path / "log") as address:
         tab = open_tab(address)
         play(tab)
         tab.reload()
@@ -104,7 +104,7 @@ def test_reloading_a_tab_stops_its_play(open_tab, tmp_path):
 
 @pytest.mark.slow
 def test_two_tabs_can_play_the_model_that_they_share(open_tab, tmp_path):
-    with served("tests/app/slow_model_app.py", tmp_path / "log") as address:
+    with served("tests/app/browser/slow_model_app.py", tmp_path / "log") as address:
         first = open_tab(address)
         play(first)
         second = open_tab(address)

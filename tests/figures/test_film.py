@@ -9,7 +9,7 @@ from hyperagents.cli import main
 
 
 def picture_of_the_hypergraph(frame):
-    return np.asarray(frame.convert("L"))[:, :560]
+    return np.asarray(frame.convert("L"))[:470, :560]  # above the legend
 
 
 def test_a_film_of_a_scenario_fills_up(tmp_path):
