@@ -1,4 +1,5 @@
 from . import parts as parts
+from .analysis import measures as measures
 from .analysis.distributions import distribution as distribution
 from .analysis.snapshots import SnapshotWarning as SnapshotWarning
 from .analysis.theory import LimitLaw as LimitLaw
@@ -14,8 +15,11 @@ from .drawing.plots import plot_arrivals as plot_arrivals
 from .drawing.plots import plot_degrees as plot_degrees
 from .drawing.plots import plot_sizes as plot_sizes
 from .drawing.plots import plot_snapshot as plot_snapshot
+from .dynamics import Contagion as Contagion
+from .dynamics import Dynamics as Dynamics
 from .figures.draw import draw as draw
 from .figures.film import animate as animate
+from .inference.compare import compare as compare
 from .inference.data.patterns import rules_for as rules_for
 from .inference.fit import fit as fit
 from .inference.fit import log_likelihood as log_likelihood
@@ -25,10 +29,12 @@ from .inference.report.checks import Checks as Checks
 from .inference.result import Fit as Fit
 from .io.read import ReadWarning as ReadWarning
 from .io.read import read as read
+from .model.agents.attributes import Attribute as Attribute
 from .model.agents.classes import HyperedgeAgent as HyperedgeAgent
 from .model.agents.classes import NodeAgent as NodeAgent
 from .model.event import Event as Event
 from .model.growth_model import GrowthModel as GrowthModel
+from .rules import Assembly as Assembly
 from .rules import BAKernel as BAKernel
 from .rules import BipartiteBAKernel as BipartiteBAKernel
 from .rules import CustomRule as CustomRule
