@@ -85,8 +85,8 @@ def update_living(living: Living, log: Log, with_open_event: bool) -> None:
         for item in range(seen[kind], total):
             _add(pool_of(living, kind), item)
             if kind == INCIDENCES:
-                _append(living.memberships, log.node_of[item], item)
-                _append(living.members, log.hyperedge_of[item], item)
+                append_to(living.memberships, log.node_of[item], item)
+                append_to(living.members, log.hyperedge_of[item], item)
         seen[kind] = total
     while seen[ENDINGS] < log.endings.counts[ENDINGS]:
         _forget(living, log, log.endings.kind[seen[ENDINGS]], log.endings.item[seen[ENDINGS]])
@@ -205,7 +205,7 @@ def _add(pool: Pool, item: int) -> None:
 
 
 @jitable
-def _append(lists: Lists, owner: int, row: int) -> None:
+def append_to(lists: Lists, owner: int, row: int) -> None:
     head, length = 4 * np.int64(owner), length_of(lists, owner)
     if length == lists.heads[head + _ROOM]:
         for place in range(length):
