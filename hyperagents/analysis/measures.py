@@ -10,11 +10,33 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from hyperagents.analysis.group_measures import (
+    intersection_sizes,
+    intersections,
+    largest_degree,
+    recency,
+    repeats,
+    transitivity,
+)
 from hyperagents.core.compiling.jit import compiled_if_worthwhile, jitable
 from hyperagents.core.compiling.prefetch import prefetch
 from hyperagents.core.history import History
 from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.tables import Floats, Ids, Integers
+
+__all__ = [
+    "age_correlation",
+    "burstiness",
+    "components",
+    "correlation",
+    "intersection_sizes",
+    "intersections",
+    "largest_degree",
+    "overlap",
+    "recency",
+    "repeats",
+    "transitivity",
+]
 
 Vertices = NDArray[np.uint32]  # nodes and hyperedges together may outnumber an int32
 

@@ -49,6 +49,19 @@ class Estimate:
         """The parameters for the table of estimates."""
         return [name for name in self.likelihood.axes if name not in self.likelihood.nuisance]
 
+    @property
+    def n_parameters(self) -> int:
+        return len(self.top.surface.free)
+
+    @property
+    def at_bound(self) -> list[str]:
+        return self.top.at_bound
+
+    @property
+    def matched(self) -> list[str]:
+        """The parameters that were set by matching simulations, and not by likelihood."""
+        return []
+
     @cached_property
     def stderr(self) -> dict[str, float]:
         errors = {name: error for name, error in self.top.stderr.items() if name in self.shown}

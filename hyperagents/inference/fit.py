@@ -26,7 +26,7 @@ _ROLES: dict[str, tuple[Any, Mapping[str, Any]]] = {
 }
 AUTO = "auto"
 Parts = Mapping[str, Any]  # the classes that are fitted, under "arrivals" and "rule"
-_HOLDOUT = Parameter(minimum=0.01, maximum=0.9)
+HOLDOUT = Parameter(minimum=0.01, maximum=0.9)
 _LONGEST_WINDOW = 1e70  # the Hessian holds its fourth power
 
 
@@ -42,8 +42,9 @@ def log_likelihood(
 ) -> float:
     """The log-likelihood of a rule, of an arrival process, or the sum of both.
 
-    It is exact, and −inf where the parameters make the data impossible. The window and the
-    treatment of tied times are those of `fit`.
+    It is −inf where the parameters make the data impossible. It is exact, except that Assembly
+    samples the orders of more than 10 old members. The window and the treatment of tied times are
+    those of `fit`.
 
     Examples
     --------
@@ -56,7 +57,8 @@ def log_likelihood(
             "A likelihood needs values: pass BAKernel(...) or Hawkes(...), not a name."
         )
     given = {"arrivals": arrivals, "rule": rule}
-    parts, observed = _model(given)[0], observe(data, start, end, resolution, rng)
+    parts = _model(given)[0]
+    observed = observe(data, start, end, resolution, rng, _minds_order(parts))
     terms = _terms(observed, parts, given, {})
     return sum(term.of_part(given[role]) for role in parts for term in terms[role])
 
@@ -84,9 +86,9 @@ def fit(
     data
         A `History`, or the times of events as numbers or dates.
     rule
-        "ba", "ba_bip" or "teams"; `rules_for(history)` lists those that take a history. Or a
-        class of your own that has `likelihoods`. None fits the arrivals only. A `Rule` gives
-        initial values too.
+        "assembly", "teams", "ba" or "ba_bip"; `rules_for(history)` lists those that take a
+        history. Or a class of your own that has `likelihoods`. None fits the arrivals only. A
+        `Rule` gives initial values too, where the search has a use for them.
     arrivals
         "auto" takes what the data supports: the plain Hawkes process, or one with a trend, cycles
         or several time scales. "hawkes" and "poisson" are the plain processes. Or a class of your
@@ -96,6 +98,7 @@ def fit(
         them old nodes, but are not counted.
     fixed
         Values to hold, by parameter. delta is held at its default unless it is named in `free`.
+        Assembly can hold its damping, and the share of a source at 0.
     initial
         Values from which to search, in addition to the fit's own starts.
     resolution
@@ -130,20 +133,30 @@ def fit(
     guesses = brought | _checked("initial", initial, definitions)
     held = _held(_checked("fixed", fixed, definitions), free, guesses, definitions, parts)
     level, seed = LEVEL.check("level", level), as_seed(rng)
-    observed, held_out = _checked_window(observe(data, start, end, resolution, seed)), None
+
+    def observed_until(moment: Moment) -> Observation:
+        return _checked_window(observe(data, start, moment, resolution, seed, _minds_order(parts)))
+
+    observed, held_out = observed_until(end), None
     if holdout is not None:
         if arrivals is None:
             raise ValueError("holdout forecasts the number of events, so it needs arrivals.")
         held_out = HeldOut(observed.end, observed.n_events)
-        cut = observed.end - _HOLDOUT.check("holdout", holdout) * observed.duration
+        cut = observed.end - HOLDOUT.check("holdout", holdout) * observed.duration
         # Events that are recorded up to the cut count with their whole step.
         cut = min(cut, observed.end - 1.01 * observed.step)
-        observed = _checked_window(observe(data, start, cut, resolution, seed))
+        observed = observed_until(cut)
         if observed.end >= held_out.end:
             raise ValueError(f"holdout = {holdout} leaves nothing out: the times are too coarse.")
     periods = given_periods(period, observed)
     fitted = {
-        role: FittedPart(parts[role], [_estimate(term, given[role], held, guesses) for term in own])
+        role: FittedPart(
+            parts[role],
+            [
+                term.maximum(held, seed) or _estimate(term, given[role], held, guesses)
+                for term in own
+            ],
+        )
         for role, own in _terms(observed, parts, given, held).items()
     }
     choice = None
@@ -165,6 +178,10 @@ def _estimate(term: Likelihood, given: Any, held: Values, guesses: Values) -> Es
             f"{show(peaks[0].values)}. The data may be impossible under this model."
         )
     return Estimate(peaks)
+
+
+def _minds_order(parts: Parts) -> bool:
+    return any(term.minds_order for part in parts.values() for term in part.likelihood_classes())
 
 
 def _model(given: Mapping[str, Any]) -> tuple[Parts, dict[str, float]]:

@@ -13,6 +13,7 @@ from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.parameters import Parameter
 from hyperagents.core.streams import Seed, as_seed
+from hyperagents.inference.assembly.findings import AssemblyFindings
 from hyperagents.inference.choosing import doubt
 from hyperagents.inference.choosing.choice import Choice
 from hyperagents.inference.data.observation import Moment, Observation
@@ -23,6 +24,7 @@ from hyperagents.inference.likelihoods.findings import Findings
 from hyperagents.inference.optimise.intervals import Interval
 from hyperagents.inference.report import checks, summary
 from hyperagents.rules import Rule
+from hyperagents.rules.assembly.mixture import SOURCES
 
 LEVEL = Parameter(minimum=0.01, maximum=0.999999)
 
@@ -37,6 +39,8 @@ class Fit:
     params, fixed
         The values of all parameters by name, and of those that were held. The levels of a trend
         and of cycles are in `arrivals`.
+    matched
+        The parameters that were set by matching simulations, and not by likelihood.
     stderr
         The standard errors of the fitted parameters. One is NaN where the estimate is at a
         boundary or the likelihood is flat, and its interval still holds there.
@@ -73,11 +77,12 @@ class Fit:
         errors = {name: error for term in terms for name, error in term.stderr.items()}
         errors |= dict.fromkeys(self._dropped, math.nan)
         self.stderr = {name: errors[name] for name in self.params if name in errors}
-        self.fixed = {name: v for name, v in self.params.items() if name not in self.stderr}
+        self.matched = [name for term in terms for name in term.matched]
+        self.fixed = {n: v for n, v in self.params.items() if n not in [*errors, *self.matched]}
         self.log_likelihood = sum(term.top.height for term in terms)
-        self.aic = 2 * sum(len(term.top.surface.free) for term in terms) - 2 * self.log_likelihood
+        self.aic = 2 * sum(term.n_parameters for term in terms) - 2 * self.log_likelihood
         self.converged = all(term.top.converged for term in terms)
-        at_bound = [*(name for term in terms for name in term.top.at_bound), *self._dropped[:1]]
+        at_bound = [*(name for term in terms for name in term.at_bound), *self._dropped[:1]]
         self.at_boundary = [name for name in self.params if name in at_bound]
         self.rule: Rule | None = parts["rule"].built() if "rule" in parts else None
         self.arrivals: Arrivals | None = parts["arrivals"].built() if "arrivals" in parts else None
@@ -142,6 +147,37 @@ class Fit:
     def holdout(self) -> pd.DataFrame | None:
         """With `holdout=`, the events that followed the window beside their forecasts."""
         return holdout_table(self, self.held_out) if self.held_out else None
+
+    @property
+    def shares(self) -> pd.Series:
+        """For Assembly: the share of old members that each source explains. They sum to 1."""
+        index = pd.Index(SOURCES, name="source")
+        return pd.Series(self._assembly.estimate.explained, index, name="share")
+
+    @property
+    def sources(self) -> pd.DataFrame:
+        """For Assembly: each source's `share` and its typical `memory` in events, with intervals.
+
+        A memory that is longer than the data is infinite.
+        """
+        return self._assembly.sources.copy()
+
+    def shares_by_period(self, periods: int | None = None) -> pd.DataFrame:
+        """For Assembly: `shares`, fitted anew to periods with equally many events.
+
+        A row has the period's `start` and `end` too. By default there are up to 6.
+        """
+        return self._assembly.shares_by_period(periods)
+
+    def memberships(self) -> pd.DataFrame:
+        """For Assembly: the incidences, each with its likeliest `source` and `probability`."""
+        return self._assembly.memberships()
+
+    @property
+    def _assembly(self) -> AssemblyFindings:
+        if not isinstance(self.findings[-1], AssemblyFindings):
+            raise AttributeError('Only Assembly has sources. Fit it with rule="assembly".')
+        return self.findings[-1]
 
     @property
     def gain_over_poisson(self) -> float | None:

@@ -2,6 +2,7 @@
 
 from hyperagents.core.history import History
 from hyperagents.core.model_part import recorded_part
+from hyperagents.rules.assembly import Assembly
 from hyperagents.rules.ba_kernel import BAKernel, BipartiteBAKernel
 from hyperagents.rules.base import Rule
 from hyperagents.rules.custom import CustomRule
@@ -11,7 +12,7 @@ from hyperagents.rules.teams import Teams
 # By name. Where several can be fitted to a history, the first is the most natural.
 RULES: dict[str, type[Rule]] = {
     **dict.fromkeys(MODELS, RohGoh),
-    **{rule.kind: rule for rule in (BAKernel, Teams, BipartiteBAKernel)},
+    **{rule.kind: rule for rule in (BAKernel, Assembly, Teams, BipartiteBAKernel)},
 }
 
 
@@ -22,6 +23,7 @@ def rule_of(history: History) -> Rule | None:
 
 __all__ = [
     "RULES",
+    "Assembly",
     "BAKernel",
     "BipartiteBAKernel",
     "CustomRule",

@@ -16,14 +16,12 @@ from hyperagents.core.indexes.weights import (
     has_weight,
 )
 from hyperagents.core.log import (
-    INCIDENCES,
     NODES,
     Log,
     add_hyperedge,
     add_incidence,
     add_node,
     old_hyperedges,
-    old_incidences,
 )
 from hyperagents.core.parameters import parameter
 from hyperagents.core.tables import Capacity, Floats, Ids, Lengths, no_ids
@@ -31,6 +29,7 @@ from hyperagents.rules.ba_kernel import beta_edges_parameter
 from hyperagents.rules.base import Rule
 from hyperagents.rules.draws import most_of_poisson, poisson
 from hyperagents.rules.mechanism import Mechanism
+from hyperagents.rules.recruits import is_recruited, recruit
 
 _PLAN = np.dtype([("new_nodes", np.int64), ("invitations", np.int64)], align=True)
 
@@ -72,26 +71,14 @@ def new_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> Non
 def old_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> None:
     for _ in range(state.plan[0]["invitations"]):
         node = choose_node(log, indexes, rng.random())
-        if not _is_recruited(log, state, node):
-            state.latest_row[node] = log.counts[INCIDENCES]
-            add_incidence(log, old_hyperedges(log), node)
+        if not is_recruited(log, state.latest_row, node):
+            recruit(log, state.latest_row, node)
 
 
 @jitable
 def room(log: Log, indexes: Indexes, state: State) -> tuple[int, int, int]:
     most_new = most_of_poisson(state.lambda_new)
     return most_new, 1, most_new + most_of_poisson(state.recruitment)
-
-
-@jitable
-def _is_recruited(log: Log, state: State, node: int) -> bool:
-    # The log confirms the note, which an event that was rolled back may have left.
-    row = state.latest_row[node]
-    return (
-        old_incidences(log) <= row < log.counts[INCIDENCES]
-        and log.node_of[row] == node
-        and log.hyperedge_of[row] == old_hyperedges(log)
-    )
 
 
 @dataclass(frozen=True)

@@ -139,8 +139,14 @@ class Observation:
 
 
 def observe(
-    data: Data, start: Moment, end: Moment, resolution: float | str | None, rng: Seed
+    data: Data,
+    start: Moment,
+    end: Moment,
+    resolution: float | str | None,
+    rng: Seed,
+    in_any_order: bool = False,
 ) -> Observation:
+    """For `in_any_order`, see `spread_with_order`."""
     whole = data if isinstance(data, History) else history_of_times(data)
     if whole.endings:  # they have no bearing on the arrivals, and no rule is fitted with them
         whole = replace(
@@ -166,10 +172,10 @@ def observe(
     if end is None or is_uniform:
         kept = slice(history.n_events)
         history, order = spread_with_order(
-            history, spans.starts[kept], spans.widths[kept], generator
+            history, spans.starts[kept], spans.widths[kept], generator, in_any_order
         )
     else:
-        history, order = _spread_and_cut(whole, spans, closes, generator)
+        history, order = _spread_and_cut(whole, spans, closes, generator, in_any_order)
         tied = _count_ties(whole.times[np.sort(order)])
     if start is None and opens == whole.times[0] and history.n_events:
         opens = float(history.times[0])
@@ -196,10 +202,10 @@ def _first_event(history: History, opens: float) -> int:
 
 
 def _spread_and_cut(
-    whole: History, spans: Spans, closes: float, rng: np.random.Generator
+    whole: History, spans: Spans, closes: float, rng: np.random.Generator, in_any_order: bool
 ) -> tuple[History, Integers]:
     """The finest events count if recorded up to `closes`, and others if they land in the window."""
-    moved, order = spread_with_order(whole, spans.starts, spans.widths, rng)
+    moved, order = spread_with_order(whole, spans.starts, spans.widths, rng, in_any_order)
     steps = spans.steps()
     counted = (steps == steps.min()) & (whole.times <= closes)
     cut = moved.at(time=(spans.starts + spans.widths)[counted].max(initial=closes))

@@ -18,7 +18,12 @@ def rules_for(history: History) -> list[str]:
     if not isinstance(history, History):
         raise ValueError(f"{show(history)} is not a History. For a file, pass ha.read(...).")
     has_endings = history.endings or history.metadata.get(HAD_ENDINGS)
-    return [] if has_endings else _takers(Additions.of(history, 1))
+    return [] if has_endings else rules_from(history, 1)
+
+
+def rules_from(history: History, first: int) -> list[str]:
+    """Those that take the events from `first` on."""
+    return _takers(Additions.of(history, first))
 
 
 def check_pattern(

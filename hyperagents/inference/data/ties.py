@@ -8,6 +8,7 @@ from numpy.random import Generator
 from hyperagents.core.compiling.jit import compiled
 from hyperagents.core.history import NOTES_BY_EVENT, History, events_of
 from hyperagents.core.tables import Floats, Ids, Integers
+from hyperagents.inference.data.additions import Additions, faults_of_one_group
 
 
 def spread(
@@ -23,27 +24,36 @@ def spread(
 
 
 def spread_with_order(
-    history: History, starts: Floats, widths: Floats, rng: Generator
+    history: History, starts: Floats, widths: Floats, rng: Generator, in_any_order: bool = False
 ) -> tuple[History, Integers]:
     """As `spread`, but with the former position in `history.times` of each moved event.
 
-    The order of tied events is drawn too, as a file's order of rows would pass for a cause.
+    The order of tied events is drawn too, as a file's order of rows would pass for a cause. Events
+    still wait for the births of their nodes, which keeps a trace of that order. With
+    `in_any_order`, events that each add one group don't: a node is born in whichever comes first.
     """
     if not history.n_events:
         return history, np.arange(0)
     uniforms = rng.random(history.n_events)
-    links = (
-        history.incidences_after,
-        events_of(history.nodes_after)[history.node_of],
-        events_of(history.hyperedges_after)[history.hyperedge_of],
+    is_free = in_any_order and not any(
+        at.any() for _, at in faults_of_one_group(Additions.of(history, 1))
     )
     all_starts = np.append(-np.inf, starts)  # event 0 stays first
-    rooms = _rooms(all_starts, np.append(0.0, widths), *links)
-    order = np.argsort(_places(all_starts, rooms, uniforms, *links), kind="stable")
+    if is_free:
+        places = all_starts + np.append(0.0, uniforms * widths)
+    else:
+        links = (
+            history.incidences_after,
+            events_of(history.nodes_after)[history.node_of],
+            events_of(history.hyperedges_after)[history.hyperedge_of],
+        )
+        rooms = _rooms(all_starts, np.append(0.0, widths), *links)
+        places = _places(all_starts, rooms, uniforms, *links)
+    order = np.argsort(places, kind="stable")
     # Waiting for another event delays a place, so the times are sorted apart from the events.
     times = np.sort(starts + uniforms * widths)
     moved = replace(
-        _reordered(history, order),
+        _reordered(history, order, is_free),
         event_times=np.append(min(history.start, times[0]), times),
         end=max(history.end, float(times[-1])),
     )
@@ -88,11 +98,13 @@ def _places(
     return places
 
 
-def _reordered(history: History, order: Integers) -> History:
+def _reordered(history: History, order: Integers, are_births_free: bool) -> History:
     """The history with its events in this order, and all numbered by birth again."""
     nodes, nodes_after = _regrouped(history.nodes_after, order)
     hyperedges, hyperedges_after = _regrouped(history.hyperedges_after, order)
     rows, incidences_after = _regrouped(history.incidences_after, order)
+    if are_births_free:
+        nodes, nodes_after = _by_first_row(history.node_of[rows], incidences_after, nodes_after[0])
 
     def moved(labels: np.ndarray | None, former: Integers) -> np.ndarray:
         """Items without ids go by their former numbers."""
@@ -111,6 +123,14 @@ def _reordered(history: History, order: Integers) -> History:
         node_names=None if history.node_names is None else history.node_names[nodes],
         **{name: values[order] for name, values in notes.items() if values is not None},
     )
+
+
+def _by_first_row(node_of: Ids, rows_after: Ids, starting: int) -> tuple[Integers, Ids]:
+    """As `_regrouped`, for nodes that are born with their first row, unless they are starting."""
+    nodes, first_rows = np.unique(node_of, return_index=True)
+    first_rows = np.sort(first_rows[nodes >= starting])
+    totals = starting + np.searchsorted(first_rows, rows_after)
+    return np.append(np.arange(starting), node_of[first_rows]), totals.astype(np.int32)
 
 
 def _regrouped(totals: Ids, order: Integers) -> tuple[Integers, Ids]:

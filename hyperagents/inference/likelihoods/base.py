@@ -11,6 +11,7 @@ from hyperagents.inference.likelihoods.findings import Findings
 
 if TYPE_CHECKING:
     from hyperagents.inference.data.observation import Observation
+    from hyperagents.inference.estimate import Estimate
     from hyperagents.inference.optimise.normal_law import Coordinates
     from hyperagents.inference.optimise.search import Peak
     from hyperagents.inference.optimise.surface import Surface
@@ -60,6 +61,8 @@ class Likelihood(ABC):
         The parameters that are rates of fading, each with what fades. A fit gives their half-lives.
     findings
         The subclass of `Findings` that has more to say.
+    minds_order
+        Whether it counts in events, so that tied events must be put in wholly random order.
     nuisance
         The axes that are fitted, and left out of the table of estimates.
     """
@@ -68,6 +71,7 @@ class Likelihood(ABC):
     held: ClassVar[Collection[str]] = ()
     fading: ClassVar[Mapping[str, str]] = {}
     findings: ClassVar[type[Findings]] = Findings
+    minds_order: ClassVar[bool] = False
 
     axes: dict[str, Axis]
     nuisance: Collection[str] = ()
@@ -129,6 +133,10 @@ class Likelihood(ABC):
     @abstractmethod
     def starts(self, fixed: Values) -> list[Values]:
         """A point on each hill that may be the highest."""
+
+    def maximum(self, fixed: Values, seed: int) -> "Estimate | None":
+        """The estimate, for a term that has a search of its own."""
+        return None
 
     def slope(self, values: Values) -> Slope | None:
         """Derivatives by all parameters, in the order of `axes`, if there is a formula."""

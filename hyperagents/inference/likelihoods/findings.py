@@ -17,7 +17,11 @@ class Findings:
     ----------
     fit, estimate, peaks
         The whole fit, its part for this likelihood, and where that search ended, the best first.
+    leads
+        Whether its sentences come before those of the other terms.
     """
+
+    leads = False
 
     def __init__(self, fit: "Fit", estimate: "Estimate") -> None:
         self.fit, self.estimate, self.peaks = fit, estimate, estimate.peaks

@@ -98,6 +98,8 @@ def printed_holdout(holdout: pd.DataFrame) -> pd.DataFrame:
 def status(fit: "Fit", name: str) -> str:
     if name in fit.fixed:
         return "fixed"
+    if name in fit.matched:
+        return "matched"
     if name in fit.undetermined:
         return "undetermined"
     return "at boundary" if name in fit.at_boundary else "fitted"
@@ -109,7 +111,7 @@ def search_outcome(fit: "Fit") -> str:
 
 
 def findings(fit: "Fit") -> Iterator[str]:
-    for term in fit.findings:
+    for term in sorted(fit.findings, key=lambda term: not term.leads):
         yield from term.sentences()
     for name, subject in _fading(fit):
         if name in fit.fixed or 0 < fit.intervals[name][0] < fit.intervals[name][1] < math.inf:

@@ -105,6 +105,11 @@ MEASURES: dict[str, Measure] = {
     "correlation": measures.correlation,
     "age_correlation": measures.age_correlation,
     "overlap": measures.overlap,
+    "repeats": measures.repeats,
+    "transitivity": measures.transitivity,
+    "largest_degree": measures.largest_degree,
+    "recency": measures.recency,
+    "intersections": measures.intersections,
     "fit": fitted_parameters,
 }
 

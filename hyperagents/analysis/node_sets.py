@@ -1,0 +1,36 @@
+"""Sets of nodes that stand one after another in an array."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hyperagents.core.tables import Ids, Integers
+
+
+class Sets(NamedTuple):
+    starts: Integers  # by owner, and then the end
+    items: Ids
+
+
+def sets_of(owners: NDArray[np.integer], items: NDArray[np.integer], n_owners: int) -> Sets:
+    """Each owner's items, in the order in which they are given."""
+    starts = starts_of(np.bincount(owners, minlength=n_owners))
+    return Sets(starts, items[np.argsort(owners, kind="stable")].astype(np.int32, copy=False))
+
+
+def starts_of(lengths: NDArray[np.integer]) -> Integers:
+    """Where each set starts, and then where the last one ends."""
+    return np.append(0, np.cumsum(lengths, dtype=np.int64))
+
+
+def salts(nodes: int) -> Integers:
+    """A fixed random number for each node. Two of them can be added without overflow."""
+    return np.random.default_rng(0).integers(2**62, size=nodes)
+
+
+def set_keys(members: NDArray[np.integer], starts: Integers, salt: Integers) -> Integers:
+    """A number for each set. Two different sets share one with a chance of about 2^−62."""
+    running = np.zeros(len(members) + 1, np.int64)
+    np.cumsum(salt[members], out=running[1:])  # it wraps around, and so do the differences
+    return np.diff(running[starts])

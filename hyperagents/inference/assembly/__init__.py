@@ -1,0 +1,1 @@
+"""The likelihood of Assembly, its fit, and what the fit says."""

@@ -1,0 +1,110 @@
+"""Each source's chance of proposing each old member. These don't depend on the shares."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hyperagents.analysis.node_sets import set_keys
+from hyperagents.core.compiling.jit import compiled_if_worthwhile
+from hyperagents.core.history import History
+from hyperagents.core.tables import Flags, Floats, Ids, Integers
+from hyperagents.inference.assembly.fading import Fading, add_weight, new_fading, write_shares
+from hyperagents.inference.assembly.partners import partner_chances
+from hyperagents.inference.assembly.roster import Hyperedges, Roster, hyperedges_of, roster_of
+from hyperagents.rules.assembly.past import damped
+
+
+class Proposals(NamedTuple):
+    """The arrays of chances have a column for each memory."""
+
+    roster: Roster
+    # By entry:
+    has_active: Flags
+    can_repeat: Flags
+    repeat: Floats
+    # By old member:
+    active: Floats
+    has_partners: Flags
+    # By ordered pair, with a last column for closure:
+    partner: Floats
+
+
+def proposals_of(history: History, events: Integers, rates: Floats, damping: float) -> Proposals:
+    roster, hyperedges = roster_of(history, events), hyperedges_of(history)
+    partner, has_partners = partner_chances(roster, hyperedges, rates)
+    repeat, can_repeat = _repeat_chances(roster, hyperedges, rates)
+    has_active = history.incidences_after[roster.event - 1] > 0
+    active = active_chances(history, roster, rates, damping)
+    return Proposals(roster, has_active, can_repeat, repeat, active, has_partners, partner)
+
+
+def active_chances(history: History, roster: Roster, rates: Floats, damping: float) -> Floats:
+    chances = np.zeros((len(roster.node), len(rates)))
+    by_node, in_all = new_fading(len(roster.is_followed), rates), new_fading(1, rates)
+    rows_after, node_of = history.incidences_after, history.node_of
+    _follow_activity(roster, rows_after, node_of, float(damping), by_node, in_all, chances)
+    return chances
+
+
+@compiled_if_worthwhile(lambda roster, rows_after, node_of, *_: 2e-5 * len(node_of))
+def _follow_activity(
+    roster: Roster,
+    rows_after: Ids,
+    node_of: Ids,
+    damping: float,
+    by_node: Fading,
+    in_all: Fading,
+    chances: Floats,
+) -> None:
+    memberships, events_read = np.zeros(len(roster.is_followed), np.int64), 0
+    for entry in range(len(roster.event)):
+        for event in range(events_read, roster.event[entry]):
+            total = 0.0
+            for node in node_of[rows_after[event - 1] if event else 0 : rows_after[event]]:
+                memberships[node] += 1
+                weight = damped(memberships[node], damping) if damping else 1.0
+                total += weight
+                if roster.is_followed[node]:
+                    add_weight(by_node, node, event, weight)
+            if total:
+                add_weight(in_all, 0, event, total)
+        events_read = roster.event[entry]
+        for member in range(roster.start[entry], roster.start[entry + 1]):
+            write_shares(by_node, roster.node[member], in_all, 0, chances[member])
+
+
+def _repeat_chances(roster: Roster, hyperedges: Hyperedges, rates: Floats) -> tuple[Floats, Flags]:
+    wanted, keys = pd.factorize(set_keys(roster.node, roster.start, hyperedges.salt))
+    past = pd.Index(keys).get_indexer(
+        set_keys(hyperedges.members, hyperedges.start, hyperedges.salt)
+    )
+    by_set = new_fading(len(keys), rates)
+    by_size = new_fading(np.diff(hyperedges.start).max(initial=0) + 1, rates)
+    chances, can_repeat = np.zeros((len(wanted), len(rates))), np.zeros(len(wanted), bool)
+    _follow_sets(roster, hyperedges, wanted, past, by_set, by_size, chances, can_repeat)
+    return chances, can_repeat
+
+
+@compiled_if_worthwhile(lambda roster, hyperedges, *_: 3e-5 * len(hyperedges.event))
+def _follow_sets(
+    roster: Roster,
+    hyperedges: Hyperedges,
+    set_of_entry: Integers,
+    set_of_hyperedge: Integers,
+    by_set: Fading,
+    by_size: Fading,
+    chances: Floats,
+    can_repeat: Flags,
+) -> None:
+    hyperedge = 0
+    for entry in range(len(roster.event)):
+        while hyperedges.event[hyperedge] < roster.event[entry]:
+            size = hyperedges.start[hyperedge + 1] - hyperedges.start[hyperedge]
+            add_weight(by_size, size, hyperedges.event[hyperedge], 1.0)
+            if set_of_hyperedge[hyperedge] >= 0:
+                add_weight(by_set, set_of_hyperedge[hyperedge], hyperedges.event[hyperedge], 1.0)
+            hyperedge += 1
+        size = roster.start[entry + 1] - roster.start[entry]
+        can_repeat[entry] = by_size.sums[size, 0] > 0
+        write_shares(by_set, set_of_entry[entry], by_size, size, chances[entry])

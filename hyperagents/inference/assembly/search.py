@@ -1,0 +1,105 @@
+"""The likeliest shares, by Newton steps that keep them positive.
+
+The curvature is the sum of the events' gradients times themselves, which for a plain mixture is
+exact. So a step costs one pass, and about ten steps find some forty shares.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize
+
+from hyperagents.core.tables import Flags, Floats, Integers
+from hyperagents.inference.assembly.layout import Layout
+from hyperagents.inference.assembly.scores import Scorer
+
+_CHUNK = 4096  # entries, whose gradients fit in the cache
+_SAMPLE = 8000  # entries that are enough to get near the top
+_MOST_STEPS, _MOST_HALVINGS = 100, 20
+_LEAST_KEPT = 0.05  # of a share in one step, as one that falls too far takes many steps to recover
+_ENOUGH = 0.01  # in log-likelihood
+_VANISHED = 0.01  # memberships
+
+
+class Shares(NamedTuple):
+    values: Floats
+    height: float
+    gradient: Floats
+    information: Floats
+    converged: bool = False
+
+
+def best_shares(
+    scorer: Scorer, layout: Layout, entries: Integers, is_free: Flags, near: Floats | None = None
+) -> Shares:
+    """Shares that aren't free are 0. `near` is a guess, which only saves time."""
+    start = layout.even(is_free)
+    if near is None and len(entries) > 2 * _SAMPLE:
+        near = best_shares(scorer, layout, entries[:: len(entries) // _SAMPLE], is_free).values
+    if near is not None:
+        start = layout.normalised(near * is_free + 0.01 * start)
+    here = _evaluate(scorer, layout, entries, start)
+    for _ in range(_MOST_STEPS):
+        step = _step(layout, here, is_free)
+        if here.gradient @ step < 2 * _ENOUGH:
+            return _without_traces(scorer, layout, entries, here)._replace(converged=True)
+        for halvings in range(_MOST_HALVINGS):
+            values = layout.normalised(here.values + step / 2**halvings)
+            if (there := _evaluate(scorer, layout, entries, values)).height > here.height:
+                break
+        else:
+            break
+        here = there
+    return here
+
+
+def precision_of(layout: Layout, information: Floats) -> Floats:
+    """The information, made firm along each sum to 1, and no less than the range of a share."""
+    firmness = 1e4 * (1 + np.median(information.diagonal()))
+    return (
+        information + firmness * (layout.group[:, None] == layout.group) + np.eye(len(information))
+    )
+
+
+def covariance_of(layout: Layout, information: Floats, is_free: Flags) -> Floats:
+    free = np.ix_(is_free, is_free)
+    precision, covariance = precision_of(layout, information)[free], np.zeros_like(information)
+    scales = np.outer(*[precision.diagonal() ** -0.5] * 2)
+    covariance[free] = np.linalg.pinv(precision * scales, hermitian=True) * scales
+    return covariance
+
+
+def _evaluate(scorer: Scorer, layout: Layout, entries: Integers, values: Floats) -> Shares:
+    height, gradient, information = 0.0, np.zeros(len(values)), np.zeros((len(values),) * 2)
+    mixture = layout.mixture(values)
+    for start in range(0, len(entries), _CHUNK):
+        scores = scorer(mixture, entries[start : start + _CHUNK], gradient=True)
+        height += float(scores.log_chance.sum())
+        gradient += np.ones(len(scores.gradient)) @ scores.gradient
+        information += scores.gradient.T @ scores.gradient
+    drawing = layout.drawing
+    return Shares(values, height, gradient @ drawing, drawing.T @ information @ drawing)
+
+
+def _step(layout: Layout, here: Shares, is_free: Flags) -> Floats:
+    """To the top of the quadratic, as a least-squares problem with bounds."""
+    precision = precision_of(layout, here.information)[np.ix_(is_free, is_free)]
+    scale = precision.diagonal() ** -0.5
+    root = linalg.cholesky(precision * np.outer(scale, scale) + 1e-12 * np.eye(len(scale)))
+    lowest = (_LEAST_KEPT - 1) * here.values[is_free] / scale
+    target = linalg.solve_triangular(root, here.gradient[is_free] * scale, trans="T")
+    rise, _ = optimize.nnls(root, target - root @ lowest, maxiter=100 * len(scale))
+    step = np.zeros(len(is_free))
+    step[is_free] = (lowest + rise) * scale
+    return step
+
+
+def _without_traces(scorer: Scorer, layout: Layout, entries: Integers, top: Shares) -> Shares:
+    """Shares on their way to 0 never quite get there."""
+    is_trace = (top.values * len(entries) < _VANISHED / _LEAST_KEPT) & (top.gradient < 0)
+    is_trace &= layout.parameter != "afresh"  # without it, any new group would be impossible
+    kept = top.values * ~is_trace
+    if not (layout.in_group @ kept).all():
+        return top
+    tidy = _evaluate(scorer, layout, entries, layout.normalised(kept))
+    return tidy if tidy.height > top.height - _ENOUGH else top

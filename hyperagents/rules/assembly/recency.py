@@ -1,0 +1,68 @@
+"""An exact choice from a list whose items fade with age, for any memory and with no upkeep.
+
+The list is cut into blocks that double in length from its newest end. A block is chosen as if all
+its items were as new as its newest, and an item in it is then accepted by how much it has faded
+beyond that. This takes O(log n), and a few tries.
+"""
+
+import math
+
+from numpy.random import Generator
+
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.tables import Floats, Ids
+
+
+@jitable
+def pick_recent(
+    items: Ids, event_of: Ids, weight_before: Floats, rate: float, first_block: int, rng: Generator
+) -> int:
+    """One of the items, in proportion to its weight times exp(−rate·age).
+
+    They come oldest first. `weight_before` has the running sums of their weights, or is empty if
+    all weigh 1. The length of the `first_block` only affects the speed.
+    """
+    if rate == 0 or len(items) == 1:
+        return int(items[_place_between(weight_before, 0, len(items), rng)])
+    while True:
+        start, end = _choose_block(items, event_of, weight_before, rate, first_block, rng)
+        item = items[_place_between(weight_before, start, end, rng)]
+        older_by = event_of[items[end - 1]] - event_of[item]
+        if older_by == 0 or rng.random() < math.exp(-rate * float(older_by)):
+            return int(item)
+
+
+@jitable
+def _choose_block(
+    items: Ids, event_of: Ids, weight_before: Floats, rate: float, length: int, rng: Generator
+) -> tuple[int, int]:
+    newest, end = event_of[items[len(items) - 1]], max(len(items) - length, 0)
+    chosen, total = (end, len(items)), _weight_between(weight_before, end, len(items))
+    while end > 0:
+        length *= 2
+        fading = math.exp(-rate * float(newest - event_of[items[end - 1]]))
+        is_rest_light = fading * _weight_between(weight_before, 0, end) <= total
+        start = 0 if is_rest_light else max(end - length, 0)
+        weight = fading * _weight_between(weight_before, start, end)
+        total += weight
+        if rng.random() * total < weight:
+            chosen = start, end
+        end = start
+    return chosen
+
+
+@jitable
+def _weight_between(weight_before: Floats, start: int, end: int) -> float:
+    return weight_before[end] - weight_before[start] if len(weight_before) else float(end - start)
+
+
+@jitable
+def _place_between(weight_before: Floats, start: int, end: int, rng: Generator) -> int:
+    point = rng.random() * _weight_between(weight_before, start, end)
+    if len(weight_before) == 0:
+        return start + int(point)
+    point += weight_before[start]
+    while end - start > 1:
+        middle = (start + end) // 2
+        start, end = (middle, end) if weight_before[middle] <= point else (start, middle)
+    return start

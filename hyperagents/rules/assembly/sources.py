@@ -1,0 +1,64 @@
+"""What each source proposes: a node, or NOTHING. What has retired or left is never proposed."""
+
+from numpy.random import Generator
+
+from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.indexes.living import Lists, Living, length_of, row_at, start_of
+from hyperagents.core.log import INCIDENCES, NOTHING, Log, old_incidences
+from hyperagents.core.tables import Ids
+from hyperagents.rules.assembly.past import Past
+from hyperagents.rules.assembly.recency import pick_recent
+
+
+@jitable
+def active_node(log: Log, living: Living, past: Past, rate: float, rng: Generator) -> int:
+    """The node of a past membership."""
+    rows = past.rows[: old_incidences(log)]
+    if len(rows) == 0:
+        return NOTHING
+    memory = int(min(1 / rate, len(rows))) if rate else 0
+    row = pick_recent(rows, past.event_of_row, past.weight_before, rate, memory + 1, rng)
+    return NOTHING if _has_ended(log, living, row) else int(log.node_of[row])
+
+
+@jitable
+def partner_of(log: Log, living: Living, past: Past, node: int, rate: float, rng: Generator) -> int:
+    """Another member of one of the node's past teams."""
+    if node == NOTHING:
+        return NOTHING
+    row = _pick_from(past, past.teams, node, past.event_of_row, rate, rng)
+    if row == NOTHING or _has_ended(log, living, row):
+        return NOTHING
+    team = log.hyperedge_of[row]
+    others = int(length_of(living.members, team)) - 1
+    if others == 0:
+        return NOTHING
+    other_row = row_at(living.members, team, int(rng.random() * others))
+    if other_row == row:  # the last member stands in for the node itself
+        other_row = row_at(living.members, team, others)
+    return int(log.node_of[other_row])
+
+
+@jitable
+def hyperedge_to_repeat(living: Living, past: Past, size: int, rate: float, rng: Generator) -> int:
+    """A past hyperedge of that size."""
+    hyperedge = _pick_from(past, past.by_size, size, past.event_of_hyperedge, rate, rng)
+    if hyperedge == NOTHING or length_of(living.members, hyperedge) != size:
+        return NOTHING
+    return hyperedge
+
+
+@jitable
+def _pick_from(
+    past: Past, lists: Lists, owner: int, event_of: Ids, rate: float, rng: Generator
+) -> int:
+    start, length = start_of(lists, owner), length_of(lists, owner)
+    if length == 0:
+        return NOTHING
+    equal_weights = past.weight_before[:0]
+    return pick_recent(lists.blocks[start : start + length], event_of, equal_weights, rate, 1, rng)
+
+
+@jitable
+def _has_ended(log: Log, living: Living, row: int) -> bool:
+    return log.endings.counts[INCIDENCES] > 0 and living.incidences.place[row] == NOTHING
