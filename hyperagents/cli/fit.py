@@ -18,7 +18,11 @@ def add_to(commands: Any) -> None:
     parser = commands.add_parser("fit", help=summary, description=summary)
     add = parser.add_argument
     own = "none, or your own as module:Class"
-    add("--rule", metavar="NAME", help=f"ba, teams, ba_bip, {own} (default: the first that can)")
+    add(
+        "--rule",
+        metavar="NAME",
+        help=f"ba, assembly, teams, ba_bip, {own} (default: the first that can)",
+    )
     add(
         "--arrivals", default="auto", metavar="NAME", help=f"auto (default), hawkes, poisson, {own}"
     )
@@ -63,9 +67,10 @@ def run(options: argparse.Namespace) -> None:
         text if text is None or history.metadata.get("dated") else _number_or_text(text)
         for text in (options.start, options.end, options.forecast)
     )
+    named = [*dict(options.fix), *dict(options.initial), *options.free]
     fitted = fit(
         history,
-        _part("--rule", options.rule) if options.rule else _natural_rule(history),
+        _part("--rule", options.rule) if options.rule else _natural_rule(history, named),
         _part("--arrivals", options.arrivals),
         start=start,
         end=end,
@@ -91,10 +96,14 @@ def run(options: argparse.Namespace) -> None:
         print(f"Wrote {_printable(out / FORECAST_FILE)}, one way that it may go on{only}")
 
 
-def _natural_rule(history: "History") -> str | None:
+def _natural_rule(history: "History", named: list[str]) -> str | None:
+    """The first that takes the data, among those that have most of the parameters named."""
     from hyperagents.inference.data.patterns import rules_for
+    from hyperagents.rules import RULES
 
-    rules = rules_for(history)
+    rules = sorted(
+        rules_for(history), key=lambda kind: -len(RULES[kind].parameters().keys() & named)
+    )
     if len(rules) > 1:
         print(f"Fitting the rule {rules[0]}. --rule {rules[1]} takes this data too.\n")
     elif not rules and history.n_events and history.n_nodes:

@@ -18,6 +18,7 @@ from hyperagents.inference.likelihoods import roh_goh
 from hyperagents.rules import RULES, Assembly
 from hyperagents.rules.assembly.mixture import SOURCES
 
+USUAL_HOLDOUT = 0.2
 _BLOCKS = 20
 _FEWEST_EVENTS = 2  # to fit to, and to test on
 
@@ -26,7 +27,7 @@ Row = tuple[str, str, Floats]  # the model, its rule, and its log-likelihood in 
 
 def compare(
     history: History,
-    holdout: float = 0.2,
+    holdout: float = USUAL_HOLDOUT,
     *,
     start: Moment = None,
     end: Moment = None,
@@ -68,10 +69,10 @@ def compare(
         raise ValueError(f"{show(history)} is not a History. For a file, pass ha.read(...).")
     holdout, seed = HOLDOUT.check("holdout", holdout), as_seed(rng)
     observed = observe(history, start, end, resolution, seed, in_any_order=True)
-    return comparison(observed, holdout, seed)
+    return compare_observed(observed, holdout, seed)
 
 
-def comparison(observed: Observation, holdout: float, seed: int) -> pd.DataFrame:
+def compare_observed(observed: Observation, holdout: float, seed: int) -> pd.DataFrame:
     history, tested = observed.history, round(holdout * observed.n_events)
     if history.metadata.get(HAD_ENDINGS):
         raise ValueError("Things retire or leave in this data, which no likelihood allows for.")

@@ -174,6 +174,11 @@ class Fit:
         return self._assembly.memberships()
 
     @property
+    def has_sources(self) -> bool:
+        """Whether Assembly was fitted, to data with any old member."""
+        return isinstance(self.findings[-1], AssemblyFindings) and self.shares.notna().all()
+
+    @property
     def _assembly(self) -> AssemblyFindings:
         if not isinstance(self.findings[-1], AssemblyFindings):
             raise AttributeError('Only Assembly has sources. Fit it with rule="assembly".')

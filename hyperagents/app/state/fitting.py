@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hyperagents.app.state.background import in_background
 from hyperagents.app.state.setup import Side
 from hyperagents.core.history import History
+from hyperagents.rules import Assembly
 
 
 class Fitted(NamedTuple):
@@ -33,6 +34,8 @@ def fit_side(data: History) -> Fitted:
         "On the right grows a model that is fitted to them. Compare the charts to see how well it "
         "does. The command hyperagents fit gives intervals and verdicts."
     )
+    if isinstance(result.rule, Assembly):
+        note += f" {next(result.findings[-1].sentences())}"
     # The fit is on the data's own clock, and the page's starts with the data.
     side = Side(result.rule, result.arrivals.counted_from(data.start))
     return Fitted(side, note + " The fit did not converge." * (not result.converged))

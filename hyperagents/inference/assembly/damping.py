@@ -1,7 +1,8 @@
 """The damping, set by matching the largest degrees.
 
 The likelihood sees one event at a time, and hardly minds a model whose hubs run away in the long
-run. So the damping is 0 unless the regrown hubs are far too large, and else makes them fit.
+run. So the damping is 0 unless the regrown hubs are far too large. As it costs likelihood, it is
+then just enough to bring them near.
 """
 
 import math
@@ -16,10 +17,12 @@ from hyperagents.inference.replicas import regrown
 from hyperagents.rules import Rule
 
 HUBS = 10
-_FAR, _NEAR = math.log(1.5), math.log(1.1)
+FACTOR = 1.5  # by which the regrown hubs may pass those of the data
+_FAR, _AIM = math.log(FACTOR), math.log(0.93 * FACTOR)
 _FEWEST_EVENTS = 1000  # with fewer, chance alone sets hubs that far apart
 _MOST_RUNS, _EVENTS_A_TRIAL = 5, 60_000
-_FIRST_TRY, _LONGEST_STEP, _MOST_TRIES = 0.2, 0.3, 4
+_FIRST_TRY, _MOST_TRIES = 0.01, 4
+_USUAL_SLOPE, _LONGEST_STEP = -0.4, 2.0  # with hubs and damping both on a log scale
 
 
 def matched_damping(observed: Observation, rule_with: Callable[[float], Rule], seed: int) -> float:
@@ -34,24 +37,26 @@ def matched_damping(observed: Observation, rule_with: Callable[[float], Rule], s
         grown = (regrown(observed, rule, replicate_seed(seed, run)).history for run in runs)
         return float(np.mean([_log_of_hubs(history) for history in grown])) - target
 
-    tried, damping = {0.0: excess(0.0)}, _FIRST_TRY
-    if tried[0.0] < _FAR:
+    undamped, damping, tried = excess(0.0), _FIRST_TRY, dict[float, float]()
+    if undamped < _FAR:
         return 0.0
-    for _ in range(_MOST_TRIES):
+    while len(tried) < _MOST_TRIES and damping not in tried:
         tried[damping] = excess(damping)
-        if abs(tried[damping]) < _NEAR or (damping := _next_try(tried)) in tried:
+        if abs(tried[damping] - _AIM) < _FAR - _AIM:
             break
-    best = min(tried, key=lambda one: abs(tried[one]))
+        damping = _next_try(tried)
+    best = min(tried, key=lambda one: abs(tried[one] - _AIM))
     # Hubs that damping doesn't mend have another cause.
-    return best if abs(tried[best]) < tried[0.0] / 2 else 0.0
+    return best if tried[best] < max(undamped / 2, _FAR) else 0.0
 
 
 def _next_try(tried: dict[float, float]) -> float:
-    """Where the line through the two best tries meets the data."""
-    best, second = sorted(tried, key=lambda one: abs(tried[one]))[:2]
-    slope = min((tried[best] - tried[second]) / (best - second), -0.1)
-    step = np.clip(-tried[best] / slope, -_LONGEST_STEP, _LONGEST_STEP)
-    return round(float(np.clip(best + step, 0, 1)), 2)
+    """Where a line through the tries meets the aim, with the damping on a log scale."""
+    logs, misses = np.log(list(tried)), np.array(list(tried.values())) - _AIM
+    slope = np.polyfit(logs, misses, 1)[0] if len(tried) > 1 else _USUAL_SLOPE
+    best = abs(misses).argmin()
+    step = np.clip(-misses[best] / min(slope, _USUAL_SLOPE / 2), -_LONGEST_STEP, _LONGEST_STEP)
+    return min(float(f"{math.exp(logs[best] + step):.2g}"), 1.0)
 
 
 def _log_of_hubs(history: History) -> float:

@@ -159,11 +159,15 @@ class AssemblyEstimate(Estimate):
     def _memory(self, source: str, level: float) -> tuple[float, ...]:
         """The geometric mean of the source's memories by their shares, and its interval."""
         layout, counts = self.layout, self.scorer.counts
-        uses = 1.0 * (layout.parameter == source)
-        if source == "active":
-            uses = uses * (counts - 1).sum() + (layout.parameter == "first") * len(counts)
+        later, with_new = (counts - 1).sum(), self.scorer.proposals.roster.has_newcomers.sum()
+        draws = {
+            "active": {"first": len(counts), "active": later},
+            "partner": {"partner": later},
+            "repeat": {"repeat": len(counts) - with_new, "repeat_with_newcomers": with_new},
+        }.get(source, {})
+        uses = np.array([draws.get(name, 0) for name in layout.parameter], float)
         total = uses @ self.shares.values
-        if source in ("anyone", "closure") or not total:
+        if not total:
             return math.nan, math.nan, math.nan
         events = self.likelihood.observed.history.n_events
         logs = np.log(np.minimum(layout.memory, _ENDLESS * events))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hyperagents.core.dates import show_duration
 from hyperagents.core.parameters import Parameter, counted
-from hyperagents.inference.assembly.damping import HUBS
+from hyperagents.inference.assembly.damping import FACTOR, HUBS
 from hyperagents.inference.assembly.estimate import AssemblyEstimate
 from hyperagents.inference.assembly.labels import LABELS, labels_of
 from hyperagents.inference.assembly.orders import MOST_EXACT, SAMPLED, SAMPLED_FOR_A_CROWD
@@ -109,8 +109,8 @@ class AssemblyFindings(Findings):
         if self.estimate.matched:
             yield (
                 "damping was set by matching, and not by likelihood: without it the fitted model "
-                f"grows hubs that are far too large. It matches the mean of the {HUBS} largest "
-                "degrees, so their agreement is no test of the model. That changes the "
+                f"grows hubs that are far too large. It is just enough to bring the {HUBS} largest "
+                f"degrees to about {FACTOR} times the data's, so they are no test. That changes the "
                 f"log-likelihood by {-self.estimate.cost_of_damping / self.fit.n_events:+.3f} an "
                 "event. To do without, hold damping at 0."
             )

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hyperagents.core.history import History, events_adding, events_of
 from hyperagents.core.tables import Flags, Floats, Integers
-from hyperagents.inference.assembly.proposals import proposals_of
+from hyperagents.inference.assembly.proposals import Proposer
 from hyperagents.inference.assembly.scores import Scorer
 from hyperagents.rules import Assembly
 from hyperagents.rules.assembly.mixture import SOURCES
@@ -38,7 +38,7 @@ def likeliest_sources(
     events = np.unique(events_adding(history.incidences_after, wanted)).astype(np.int64)
     history = history.at(event=int(events.max(initial=0)))
     is_group, shares = _adds_one_group(history), rule.shares_as_set
-    scorer = Scorer(proposals_of(history, events[is_group[events]], shares.rates, rule.damping))
+    scorer = Scorer(Proposer(history, events[is_group[events]], shares.rates)(rule.damping))
     chances = scorer(shares, scorer.entries, sources=True).sources
     return labels_of(history, is_group, scorer.proposals.roster.row, chances)[wanted]
 

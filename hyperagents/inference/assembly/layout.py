@@ -1,4 +1,4 @@
-"""All shares of a mixture in one row: those of `first`, of `later` and of `repeat`."""
+"""All shares of a mixture in one row."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,9 +7,19 @@ import numpy as np
 
 from hyperagents.core.tables import Flags, Floats
 from hyperagents.rules.assembly.mixture import Mixture, with_last_resort
+from hyperagents.rules.assembly.rule import BY_MEMORY
 
 # The parameters of Assembly that are sums of shares
-TOTALS = ("anyone", "active", "partner", "closure", "repeat", "first_anyone")
+TOTALS = (
+    "anyone",
+    "active",
+    "partner",
+    "closure",
+    "repeat",
+    "repeat_with_newcomers",
+    "first_anyone",
+)
+_WITH_MEMORY = ("first", "active", "partner", "repeat", "repeat_with_newcomers")
 _MEMORY_STEP = 4
 
 
@@ -18,7 +28,7 @@ class Layout:
     Attributes
     ----------
     parameter, group, memory
-        For each share: what it is a part of, which of the three sums to 1 it is in, and its
+        For each share: what it is a part of, which of the four sums to 1 it is in, and its
         memory in events.
     """
 
@@ -35,12 +45,15 @@ class Layout:
             "closure": (1, 1),
             "afresh": (2, 1),
             "repeat": (2, count),
+            "afresh_with_newcomers": (3, 1),
+            "repeat_with_newcomers": (3, count),
         }
         groups, lengths = zip(*names.values(), strict=True)
         self.parameter = np.repeat(list(names), lengths)
         self.group = np.repeat(groups, lengths)
         self.memory = np.concatenate([[*memories, np.inf][-length:] for length in lengths])
-        self.in_group = np.arange(3)[:, None] == self.group
+        self.is_afresh = np.char.startswith(self.parameter, "afresh")
+        self.in_group = np.arange(4)[:, None] == self.group
         # The derivatives of the shares that are drawn from, by those that are set
         self.drawing = np.eye(len(self.group))
         for members in self.in_group[:2]:
@@ -53,7 +66,7 @@ class Layout:
 
     def of_sources(self, sources: Collection[str]) -> Flags:
         """The shares that go if these sources do. A first member must come from somewhere."""
-        names = [*sources]
+        names = [*sources, *["repeat_with_newcomers"] * ("repeat" in sources)]
         if "active" in sources:
             names.append("first")
         elif "anyone" in sources:
@@ -66,7 +79,7 @@ class Layout:
     def even(self, is_free: Flags) -> Floats:
         """The same share for each source, spread evenly over its memories, and a few repeats."""
         alike = (self.parameter[:, None] == self.parameter) @ is_free.astype(float)
-        weights = np.where(self.parameter == "afresh", 9.0, 1.0)
+        weights = np.where(self.is_afresh, 9.0, 1.0)
         return self.normalised(is_free * weights / np.maximum(alike, 1))
 
     def mixture(self, shares: Floats) -> Mixture:
@@ -80,8 +93,8 @@ class Layout:
         is_first = np.diff(self.group, prepend=-1) > 0
         shares = self.normalised(shares + is_first * (self.in_group @ shares == 0)[self.group])
         settings: dict[str, Any] = {**self.totals(shares), "memories": self.memories}
-        for name in ("first", "active", "partner", "repeat"):
+        for name, keyword in zip(_WITH_MEMORY, BY_MEMORY, strict=True):
             own = shares[self.parameter == name]
             if self.memories and own.any():
-                settings[f"{name}_by_memory"] = (own / own.sum()).tolist()
+                settings[keyword] = (own / own.sum()).tolist()
         return settings

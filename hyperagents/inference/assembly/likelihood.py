@@ -1,7 +1,7 @@
 """The likelihood of Assembly: that of the sizes, and that of the old members given their number."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from hyperagents.inference.assembly.damping import matched_damping
 from hyperagents.inference.assembly.estimate import AssemblyEstimate
 from hyperagents.inference.assembly.findings import AssemblyFindings
 from hyperagents.inference.assembly.layout import TOTALS, Layout
-from hyperagents.inference.assembly.proposals import Proposals, active_chances, proposals_of
+from hyperagents.inference.assembly.proposals import Proposer
 from hyperagents.inference.assembly.scores import Scorer
 from hyperagents.inference.assembly.search import Shares, best_shares
 from hyperagents.inference.data.additions import Additions, Fault, faults_of_one_group
@@ -46,9 +46,7 @@ class AssemblyLikelihood(Likelihood):
 
     def of_part(self, part: Assembly) -> float:
         shares = part.shares_as_set
-        proposals = proposals_of(
-            self.observed.history, self.counts.event, shares.rates, part.damping
-        )
+        proposals = Proposer(self.observed.history, self.counts.event, shares.rates)(part.damping)
         return float(self.by_event(part, Scorer(proposals), shares).sum())
 
     def by_event(self, rule: Assembly, scorer: Scorer, shares: Mixture) -> Floats:
@@ -82,37 +80,30 @@ class AssemblyLikelihood(Likelihood):
 
     def maximum(self, fixed: Values, seed: int) -> AssemblyEstimate:
         is_free, found = self.free_shares(fixed), dict[float, Shares]()
-
-        def shares_with(damping: float, scorer: Scorer) -> Shares:
-            if damping not in found:
-                near = next((one.values for one in reversed(found.values())), None)
-                found[damping] = best_shares(scorer, self.layout, scorer.entries, is_free, near)
-            return found[damping]
+        scorer_with = lru_cache(1)(self.scorer)
 
         def rule_with(damping: float) -> Assembly:
-            shares = shares_with(damping, self.scorer(damping))
-            return Assembly(**self.settings(self.values(shares.values, damping)))
+            scorer, near = scorer_with(damping), [one.values for one in found.values()][-1:]
+            found[damping] = best_shares(scorer, self.layout, scorer.entries, is_free, *near)
+            return Assembly(**self.settings(self.values(found[damping].values, damping)))
 
         damping = fixed.get("damping", 0.0)
-        if "damping" not in fixed and "active" not in fixed:
+        if "damping" not in fixed:
             damping = matched_damping(self.observed, rule_with, seed)
-        scorer = self.scorer(damping)
-        shares = shares_with(damping, scorer)
+        if damping not in found:
+            rule_with(damping)
+        scorer, shares = scorer_with(damping), found[damping]
         cost = found[0.0].height - shares.height if "damping" not in fixed else 0.0
         return AssemblyEstimate.of(self, scorer, shares, damping, fixed, cost)
 
     def scorer(self, damping: float) -> Scorer:
         """For all events, and the memories of the layout."""
-        proposals, history = self._undamped, self.observed.history
-        if damping:
-            active = active_chances(history, proposals.roster, self.layout.rates, damping)
-            proposals = proposals._replace(active=active)
-        return Scorer(proposals)
+        return Scorer(self._proposer(damping))
 
     @cached_property
     def table(self) -> dict[str, Any]:
         return size_table.fitted_table(self.counts)
 
     @cached_property
-    def _undamped(self) -> Proposals:
-        return proposals_of(self.observed.history, self.counts.event, self.layout.rates, 0.0)
+    def _proposer(self) -> Proposer:
+        return Proposer(self.observed.history, self.counts.event, self.layout.rates)

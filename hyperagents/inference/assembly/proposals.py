@@ -30,20 +30,29 @@ class Proposals(NamedTuple):
     partner: Floats
 
 
-def proposals_of(history: History, events: Integers, rates: Floats, damping: float) -> Proposals:
-    roster, hyperedges = roster_of(history, events), hyperedges_of(history)
-    partner, has_partners = partner_chances(roster, hyperedges, rates)
-    repeat, can_repeat = _repeat_chances(roster, hyperedges, rates)
-    has_active = history.incidences_after[roster.event - 1] > 0
-    active = active_chances(history, roster, rates, damping)
-    return Proposals(roster, has_active, can_repeat, repeat, active, has_partners, partner)
+class Proposer:
+    """Makes the proposals for some events at any damping. Partners don't depend on it."""
+
+    def __init__(self, history: History, events: Integers, rates: Floats) -> None:
+        self._history, self._rates = history, rates
+        self._roster, self._hyperedges = roster_of(history, events), hyperedges_of(history)
+        self._partner, self._has_partners = partner_chances(self._roster, self._hyperedges, rates)
+
+    def __call__(self, damping: float) -> Proposals:
+        history, roster, rates = self._history, self._roster, self._rates
+        repeat, can_repeat = _repeat_chances(roster, self._hyperedges, rates, float(damping))
+        has_active = history.incidences_after[roster.event - 1] > 0
+        active = _active_chances(history, roster, rates, float(damping))
+        return Proposals(
+            roster, has_active, can_repeat, repeat, active, self._has_partners, self._partner
+        )
 
 
-def active_chances(history: History, roster: Roster, rates: Floats, damping: float) -> Floats:
+def _active_chances(history: History, roster: Roster, rates: Floats, damping: float) -> Floats:
     chances = np.zeros((len(roster.node), len(rates)))
     by_node, in_all = new_fading(len(roster.is_followed), rates), new_fading(1, rates)
     rows_after, node_of = history.incidences_after, history.node_of
-    _follow_activity(roster, rows_after, node_of, float(damping), by_node, in_all, chances)
+    _follow_activity(roster, rows_after, node_of, damping, by_node, in_all, chances)
     return chances
 
 
@@ -63,7 +72,7 @@ def _follow_activity(
             total = 0.0
             for node in node_of[rows_after[event - 1] if event else 0 : rows_after[event]]:
                 memberships[node] += 1
-                weight = damped(memberships[node], damping) if damping else 1.0
+                weight = damped(memberships[node], damping)
                 total += weight
                 if roster.is_followed[node]:
                     add_weight(by_node, node, event, weight)
@@ -74,7 +83,9 @@ def _follow_activity(
             write_shares(by_node, roster.node[member], in_all, 0, chances[member])
 
 
-def _repeat_chances(roster: Roster, hyperedges: Hyperedges, rates: Floats) -> tuple[Floats, Flags]:
+def _repeat_chances(
+    roster: Roster, hyperedges: Hyperedges, rates: Floats, damping: float
+) -> tuple[Floats, Flags]:
     wanted, keys = pd.factorize(set_keys(roster.node, roster.start, hyperedges.salt))
     past = pd.Index(keys).get_indexer(
         set_keys(hyperedges.members, hyperedges.start, hyperedges.salt)
@@ -82,7 +93,7 @@ def _repeat_chances(roster: Roster, hyperedges: Hyperedges, rates: Floats) -> tu
     by_set = new_fading(len(keys), rates)
     by_size = new_fading(np.diff(hyperedges.start).max(initial=0) + 1, rates)
     chances, can_repeat = np.zeros((len(wanted), len(rates))), np.zeros(len(wanted), bool)
-    _follow_sets(roster, hyperedges, wanted, past, by_set, by_size, chances, can_repeat)
+    _follow_sets(roster, hyperedges, wanted, past, damping, by_set, by_size, chances, can_repeat)
     return chances, can_repeat
 
 
@@ -92,18 +103,23 @@ def _follow_sets(
     hyperedges: Hyperedges,
     set_of_entry: Integers,
     set_of_hyperedge: Integers,
+    damping: float,
     by_set: Fading,
     by_size: Fading,
     chances: Floats,
     can_repeat: Flags,
 ) -> None:
-    hyperedge = 0
+    memberships, hyperedge = np.zeros(len(roster.is_followed), np.int64), 0
     for entry in range(len(roster.event)):
         while hyperedges.event[hyperedge] < roster.event[entry]:
-            size = hyperedges.start[hyperedge + 1] - hyperedges.start[hyperedge]
-            add_weight(by_size, size, hyperedges.event[hyperedge], 1.0)
+            start, end, busiest = hyperedges.start[hyperedge], hyperedges.start[hyperedge + 1], 1
+            for node in hyperedges.members[start:end]:
+                memberships[node] += 1
+                busiest = max(busiest, memberships[node])
+            event, weight = hyperedges.event[hyperedge], damped(busiest, damping)
+            add_weight(by_size, end - start, event, weight)
             if set_of_hyperedge[hyperedge] >= 0:
-                add_weight(by_set, set_of_hyperedge[hyperedge], hyperedges.event[hyperedge], 1.0)
+                add_weight(by_set, set_of_hyperedge[hyperedge], event, weight)
             hyperedge += 1
         size = roster.start[entry + 1] - roster.start[entry]
         can_repeat[entry] = by_size.sums[size, 0] > 0

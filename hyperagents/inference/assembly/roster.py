@@ -18,6 +18,7 @@ class Roster(NamedTuple):
     start: Integers  # of its old members; there is one more, for the end
     pair_start: Integers  # likewise of its ordered pairs of old members, each with itself too
     is_crowd: Flags
+    has_newcomers: Flags
     old_nodes: Integers
     # By old member:
     row: Integers
@@ -52,6 +53,7 @@ def roster_of(history: History, events: Integers) -> Roster:
         starts_of(counts),
         starts_of(pairs),
         is_crowd,
+        sizes[kept] > counts,
         old_nodes[kept],
         rows[is_old],
         nodes,

@@ -36,7 +36,7 @@ class Scores(NamedTuple):
     """What isn't asked for has no rows."""
 
     log_chance: Floats  # by entry: of its old members, given their number
-    gradient: Floats  # by entry: by the drawn shares of `first`, `later` and `repeat`, in a row
+    gradient: Floats  # by entry: by the drawn shares of the mixture, all in a row
     sources: Floats  # by old member of these entries: the chance that each source found it
 
 
@@ -91,13 +91,15 @@ def _score(
         has_pairs = roster.pair_start[entry + 1] > roster.pair_start[entry]
         _mix(proposals, entry, shares, work.terms)
         log_found = forward(orders, count, has_pairs, work.terms, work.paths)
-        out.log_chance[place], afresh = _with_repeats(proposals, entry, shares.repeat, log_found)
+        repeat = shares.repeat_with_newcomers if roster.has_newcomers[entry] else shares.repeat
+        out.log_chance[place], afresh = _with_repeats(proposals, entry, repeat, log_found)
         if len(out.gradient) or len(out.sources):
             backward(orders, count, has_pairs, work.paths, work.by_offer, work.by_rest)
         if len(out.gradient):
             gradient = out.gradient[place]
             _write_gradient(proposals, entry, work, afresh, gradient)
-            of_repeat = gradient[len(gradient) - len(shares.repeat) :]
+            both = gradient[len(gradient) - 2 * len(repeat) :]
+            of_repeat = both[len(repeat) :] if roster.has_newcomers[entry] else both[: len(repeat)]
             _write_repeat_gradient(proposals, entry, log_found, out.log_chance[place], of_repeat)
         if len(out.sources):
             sources = out.sources[first_member : first_member + count]

@@ -1,7 +1,7 @@
 """The likeliest shares, by Newton steps that keep them positive.
 
 The curvature is the sum of the events' gradients times themselves, which for a plain mixture is
-exact. So a step costs one pass, and about ten steps find some forty shares.
+exact. So a step costs one pass, and about ten steps find some fifty shares.
 """
 
 from typing import NamedTuple
@@ -97,7 +97,7 @@ def _step(layout: Layout, here: Shares, is_free: Flags) -> Floats:
 def _without_traces(scorer: Scorer, layout: Layout, entries: Integers, top: Shares) -> Shares:
     """Shares on their way to 0 never quite get there."""
     is_trace = (top.values * len(entries) < _VANISHED / _LEAST_KEPT) & (top.gradient < 0)
-    is_trace &= layout.parameter != "afresh"  # without it, any new group would be impossible
+    is_trace &= ~layout.is_afresh  # without it, any new group would be impossible
     kept = top.values * ~is_trace
     if not (layout.in_group @ kept).all():
         return top

@@ -46,6 +46,9 @@ class Checks:
     attachment_by_degree, attachment_by_age
         How often old nodes in a bin join a hyperedge, as a multiple of what a uniform choice would
         give. It is measured without the model, in the data and in the simulated histories alike.
+    groups
+        A row for each measure of repeats, transitivity, hubs, recency and intersections, with
+        `observed`, and the `low`, `median` and `high` of up to 19 simulated histories.
     """
 
     rescaled_gaps: Floats | None = None
@@ -59,10 +62,13 @@ class Checks:
     attachment_by_age: pd.DataFrame | None = None
     holds: dict[str, Verdict] = field(default_factory=dict)
     seed: int = 0
+    groups: pd.DataFrame | None = None
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: t for name, t in vars(self).items() if isinstance(t, pd.DataFrame)}
+        """Those with a row a bin."""
+        tables = {name: t for name, t in vars(self).items() if isinstance(t, pd.DataFrame)}
+        return {name: table for name, table in tables.items() if name != "groups"}
 
     @property
     def band_level(self) -> float:
@@ -121,5 +127,7 @@ def run_checks(fit: "Fit", replicates: int, rng: Seed) -> Checks:
             checks = Checks(gaps, distance, p_value, spread_share, holds=holds, seed=seed)
     if fit.rule is None:
         return checks
-    tables, verdicts = compare_structure(observed, fit.rule, replicates, seed)
-    return replace(checks, replicates=replicates, holds=checks.holds | verdicts, **tables)
+    tables, verdicts, groups = compare_structure(observed, fit.rule, replicates, seed)
+    return replace(
+        checks, replicates=replicates, holds=checks.holds | verdicts, groups=groups, **tables
+    )

@@ -1,6 +1,7 @@
 """The figures of a fit's checks."""
 
 import numpy as np
+import pandas as pd
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -8,7 +9,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from hyperagents.core.tables import Floats
-from hyperagents.drawing.plots import BLUE, VERMILION
+from hyperagents.drawing.plots import BLUE, GREEN, ORANGE, PURPLE, VERMILION
+from hyperagents.inference.assembly.findings import IN_WORDS
 from hyperagents.inference.report.checks import Checks
 from hyperagents.inference.result import Fit
 
@@ -43,6 +45,27 @@ def distributions_figure(checks: Checks) -> Figure:
     return figure
 
 
+def periods_figure(fit: Fit, periods: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(8, 3.6), layout="constrained")
+    ax, middles = figure.subplots(), (periods["start"] + periods["end"]) / 2
+    colours = (ORANGE, BLUE, VERMILION, PURPLE, GREEN)
+    for (source, words), colour, marker in zip(IN_WORDS.items(), colours, "osD^v", strict=True):
+        ax.plot(middles, periods[source], marker=marker, color=colour, label=words, clip_on=False)
+    ax.set(xlabel="time", ylabel="share of old members", ylim=(0, None))
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
+    if fit.observed.is_dated:
+        _show_dates(ax)
+    figure.legend(frameon=False, fontsize="small", loc="outside right upper")
+    return figure
+
+
+def _show_dates(ax: Axes) -> None:
+    """Matplotlib counts days from 1970 too."""
+    ax.xaxis.set_major_locator(locator := dates.AutoDateLocator())
+    ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    ax.set(xlabel="")
+
+
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(5.2 * count, 3.9), layout="constrained")
     return figure, list(figure.subplots(1, count, squeeze=False)[0])
@@ -60,10 +83,9 @@ def _plot_rate(ax: Axes, fit: Fit) -> None:
         )
     ax.set(xlabel="time", ylabel="events a unit of time", xlim=edges[[0, -1]])
     ax.set_ylim(-0.02 * ax.get_ylim()[1], 1.15 * ax.get_ylim()[1])
-    if fit.observed.is_dated:  # Matplotlib counts days from 1970 too
-        ax.xaxis.set_major_locator(locator := dates.AutoDateLocator())
-        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-        ax.set(xlabel="", ylabel="events a day")
+    if fit.observed.is_dated:
+        _show_dates(ax)
+        ax.set(ylabel="events a day")
     ax.legend(frameon=False, fontsize="small", loc="upper left", ncols=2)
 
 

@@ -15,7 +15,9 @@ from hyperagents.core.dates import show_time
 from hyperagents.core.files import replacing
 from hyperagents.core.model_part import ModelPart, code_name
 from hyperagents.core.origin import READING_KEYS
+from hyperagents.inference.compare import USUAL_HOLDOUT, compare_observed
 from hyperagents.inference.data.observation import Moment
+from hyperagents.inference.data.patterns import rules_from
 from hyperagents.inference.power_law import PowerLawFit, fit_power_law
 from hyperagents.inference.report import html, summary
 from hyperagents.inference.report.checks import Checks
@@ -29,8 +31,10 @@ FORECAST_FILE = "forecast.hif.json"
 def save(fit: Fit, checks: Checks, folder: Path, title: str, until: Moment = None) -> None:
     """With `until`, the files give the forecast of the number of events up to that time."""
     tail, scenario = _degree_tail(fit), tomli_w.dumps(_scenario(fit, title))
-    record = json.dumps(_plain(_record(fit, checks, tail, until)), indent=1, allow_nan=False)
-    report = html.report(fit, checks, tail, title, until)
+    comparison = _comparison(fit)
+    numbers = _record(fit, checks, tail, until) | _on_rules(fit, comparison)
+    record = json.dumps(_plain(numbers), indent=1, allow_nan=False)
+    report = html.report(fit, checks, tail, comparison, title, until)
     html.add_scenario(report, fit, scenario, folder)
     texts = (report.to_html(), record + "\n", scenario)
     folder.mkdir(parents=True, exist_ok=True)
@@ -55,6 +59,24 @@ def _degree_tail(fit: Fit) -> PowerLawFit | None:
     with contextlib.suppress(ValueError):  # too few different degrees
         return fit_power_law(fit.history.degrees(), rng=fit.seed)
     return None
+
+
+def _comparison(fit: Fit) -> pd.DataFrame | None:
+    """Where several models compete. A fit that leaves out the rule asks for none."""
+    rules = rules_from(fit.history, fit.observed.first)
+    if (fit.rule is None and rules) or len(rules) == 1:
+        return None
+    with contextlib.suppress(ValueError):  # too few events, or no model at all
+        return compare_observed(fit.observed, USUAL_HOLDOUT, fit.seed)
+    return None
+
+
+def _on_rules(fit: Fit, comparison: pd.DataFrame | None) -> dict[str, Any]:
+    return {
+        "comparison": comparison,
+        "sources": fit.sources if fit.has_sources else None,
+        "shares_by_period": fit.shares_by_period() if fit.has_sources else None,
+    }
 
 
 def _scenario(fit: Fit, title: str) -> dict[str, Any]:
@@ -88,7 +110,7 @@ def _record(fit: Fit, checks: Checks, tail: PowerLawFit | None, until: Moment) -
         *("n_events", "start", "end", "resolution", "params", "fixed", "stderr", "level"),
         *("intervals", "log_params", "log_stderr", "branching_ratio", "branching_interval"),
         *("log_likelihood", "aic", "converged", "at_boundary", "undetermined", "notes"),
-        *("seed", "rivals"),
+        *("seed", "rivals", "matched"),
     )
     metadata = fit.history.metadata
     return {
@@ -111,7 +133,7 @@ def _record(fit: Fit, checks: Checks, tail: PowerLawFit | None, until: Moment) -
             if name not in ("rescaled_gaps", "holds")
         },
         "degree_tail": tail and tail.to_dict(),
-        "holdout": None if fit.holdout is None else fit.holdout.reset_index(),
+        "holdout": fit.holdout,
         "forecast": None
         if until is None
         else {"until": str(until), **fit.forecast_count(until, rng=fit.seed)._asdict()},
@@ -121,7 +143,7 @@ def _record(fit: Fit, checks: Checks, tail: PowerLawFit | None, until: Moment) -
 def _plain(value: Any) -> Any:
     """JSON has no NaN or infinity, so they become null."""
     if isinstance(value, pd.DataFrame):
-        value = value.to_dict("records")
+        value = (value.reset_index() if value.index.name else value).to_dict("records")
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -6,6 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from hyperagents.core.compiling.frozen_code import is_users_code
 from hyperagents.core.origin import describe_reading
 from hyperagents.drawing.html_report import Report
@@ -13,16 +15,27 @@ from hyperagents.inference.choosing.choice import MARGIN
 from hyperagents.inference.data.observation import Moment
 from hyperagents.inference.holdout import holdout_sentence
 from hyperagents.inference.power_law import PowerLawFit
-from hyperagents.inference.report import figures, summary
+from hyperagents.inference.report import figures, groups, sources, summary
 from hyperagents.inference.report.checks import Checks
 from hyperagents.inference.result import Fit
 
+_LONGEST_LIST = 30  # that a report spells out
 
-def report(fit: Fit, checks: Checks, tail: PowerLawFit | None, title: str, until: Moment) -> Report:
+
+def report(
+    fit: Fit,
+    checks: Checks,
+    tail: PowerLawFit | None,
+    comparison: pd.DataFrame | None,
+    title: str,
+    until: Moment,
+) -> Report:
     report = Report(title)
     report.text(f"{summary.headline(fit)} {describe_reading(fit.history.metadata)}".strip())
     report.heading("What was found")
     report.text(" ".join(summary.findings(fit)))
+    if comparison is not None:
+        report.text(sources.comparison_sentence(comparison))
     for answer, verdict in zip(checks.answers, checks.holds.values(), strict=True):
         (report.notice if verdict.answer == "no" else report.text)(answer)
     if until is not None:
@@ -31,6 +44,10 @@ def report(fit: Fit, checks: Checks, tail: PowerLawFit | None, title: str, until
         report.heading("What to keep in mind")
         for note in notes:
             report.text(note)
+    if fit.has_sources:
+        sources.add_sources(report, fit)
+    if comparison is not None:
+        sources.add_comparison(report, comparison)
     _add_estimates(report, fit)
     if fit.held_out and fit.holdout is not None:
         report.heading("Does it forecast?")
@@ -72,6 +89,8 @@ def _section(name: str, table: dict[str, Any]) -> str:
     """As in the scenario file, but rounded, and with a list on one line."""
 
     def shown(value: Any) -> str:
+        if isinstance(value, list) and len(value) > _LONGEST_LIST and name == "rule":
+            return f"[…]  # {len(value):,} entries, which the file has"
         if isinstance(value, list):
             return f"[{', '.join(map(shown, value))}]"
         return repr(float(f"{value:.6g}")) if isinstance(value, float) else json.dumps(value)
@@ -118,6 +137,16 @@ def _add_structure(report: Report, fit: Fit, checks: Checks, tail: PowerLawFit |
         figures.distributions_figure(checks),
         "The final hypergraph in logarithmic bins, and the band of the same simulated histories.",
     )
+    if checks.groups is not None:
+        report.heading("Do its groups build on each other as the data's do?")
+        report.text(
+            f"The data beside the median and the range of {min(checks.replicates, groups.MOST_RUNS)} "
+            "simulated histories. An intersection is what two hyperedges that meet have in common. "
+            f"Pairs and transitivity leave out hyperedges of over {groups.LARGEST} members."
+            + " Times are in days."
+            * fit.observed.is_dated
+        )
+        report.table(groups.printed_groups(checks.groups))
     if tail:
         report.heading("Do the degrees follow a power law?")
         report.text(

@@ -16,6 +16,7 @@ from hyperagents.core.tables import Floats
 from hyperagents.inference.data.observation import Observation
 from hyperagents.inference.replicas import regrown
 from hyperagents.inference.report.attachment import attachment_tables, log_age_edges
+from hyperagents.inference.report.groups import MOST_RUNS, groups_table, measure_groups
 from hyperagents.inference.report.verdict import FEWEST_EVENTS, Verdict
 from hyperagents.rules import Rule
 
@@ -29,15 +30,18 @@ _DISTRIBUTIONS = {"degrees": "nodes", "sizes": "hyperedges"}
 class Structure(NamedTuple):
     tables: dict[str, pd.DataFrame]
     verdicts: dict[str, Verdict]
+    groups: pd.DataFrame
 
 
 def compare_structure(observed: Observation, rule: Rule, replicates: int, seed: int) -> Structure:
     edges = log_age_edges(observed)
     runs = (regrown(observed, rule, replicate_seed(seed, n + 1)) for n in range(replicates))
-    measured, largest = [], []
+    measured, largest, groups = [], [], list[dict[str, float]]()
     for one in itertools.chain([observed], runs):
         measured.append(_measure(one.history, observed.first, edges))
         largest.append(one.history.degrees().max(initial=0))
+        if len(groups) <= MOST_RUNS:
+            groups.append(measure_groups(one.history))
     values = {name: _side_by_side(name, [one[name] for one in measured]) for name in measured[0]}
     tables = {name: _banded(table) for name, table in values.items()}
     sizes = {
@@ -48,7 +52,7 @@ def compare_structure(observed: Observation, rule: Rule, replicates: int, seed: 
         subject: _verdict(pd.concat([values[name] for name in names]), words, observed.n_events)
         for subject, (names, words) in sizes.items()
     }
-    return Structure(tables, verdicts)
+    return Structure(tables, verdicts, groups_table(groups))
 
 
 def left_out(runs: ArrayLike) -> np.ndarray:

@@ -23,6 +23,7 @@ class Mixture(NamedTuple):
     first: Floats  # for the first old member: anyone, then active
     later: Floats  # for the others: anyone, active, partner, closure
     repeat: Floats  # no repeat, then repeat
+    repeat_with_newcomers: Floats  # the same, for an event that has any
 
 
 def with_last_resort(shares: Floats) -> Floats:

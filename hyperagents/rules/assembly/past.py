@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hyperagents.core.compiling.jit import jitable
-from hyperagents.core.indexes.living import Lists, Living, append_to, length_of
+from hyperagents.core.indexes.living import Lists, Living, append_to, length_of, row_at
 from hyperagents.core.log import EVENTS, Log
 from hyperagents.core.tables import Capacity, Floats, Ids, Integers, Lengths, no_ids
 from hyperagents.rules.assembly.mixture import LARGEST_TEAM
@@ -23,7 +23,9 @@ class Past(NamedTuple):
     damping: float
     # Only with damping:
     memberships: Ids  # by node
-    weight_before: Floats  # by row: the damped weight of all earlier rows
+    busiest: Ids  # by hyperedge: the most memberships that a member had on joining it
+    weight_to_row: Floats  # the running sum of the weights
+    weight_to_hyperedge: Floats  # likewise, among the hyperedges of one size
 
 
 def new_past(damping: float) -> Past:
@@ -33,10 +35,9 @@ def new_past(damping: float) -> Past:
     teams, by_size = (
         Lists(one_number(), one_number(), no_ids(), no_ids(), no_ids()) for _ in range(2)
     )
-    rows, of_row, of_hyperedge, memberships = (no_ids() for _ in range(4))
-    return Past(
-        one_number(), rows, of_row, of_hyperedge, teams, by_size, damping, memberships, np.zeros(0)
-    )
+    ids = no_ids(), no_ids(), no_ids()
+    weights = no_ids(), no_ids(), np.zeros(0), np.zeros(0)
+    return Past(one_number(), *ids, teams, by_size, damping, *weights)
 
 
 def past_lengths(capacity: Capacity, is_damped: bool) -> Lengths:
@@ -50,31 +51,50 @@ def past_lengths(capacity: Capacity, is_damped: bool) -> Lengths:
         "teams": lists(capacity.nodes, capacity.incidences),
         "by_size": lists(capacity.nodes + 1, capacity.hyperedges),
         "memberships": capacity.nodes * is_damped,
-        "weight_before": (capacity.incidences + 1) * is_damped,
+        "busiest": capacity.hyperedges * is_damped,
+        "weight_to_row": capacity.incidences * is_damped,
+        "weight_to_hyperedge": capacity.hyperedges * is_damped,
     }
 
 
 @jitable
 def read_log(past: Past, log: Log, living: Living) -> None:
     for event in range(past.events_read[0], log.counts[EVENTS] + 1):
-        first_hyperedge = log.hyperedges_after[event - 1] if event else 0
-        for hyperedge in range(first_hyperedge, log.hyperedges_after[event]):
-            past.event_of_hyperedge[hyperedge] = event
-            append_to(past.by_size, length_of(living.members, hyperedge), hyperedge)
         first_row = log.incidences_after[event - 1] if event else 0
         for row in range(first_row, log.incidences_after[event]):
-            node = log.node_of[row]
             past.rows[row], past.event_of_row[row] = row, event
             if 2 <= length_of(living.members, log.hyperedge_of[row]) <= LARGEST_TEAM:
-                append_to(past.teams, node, row)
+                append_to(past.teams, log.node_of[row], row)
             if past.damping:
-                past.memberships[node] += 1
-                weight = damped(past.memberships[node], past.damping)
-                past.weight_before[row + 1] = past.weight_before[row] + weight
+                _weigh_row(past, log, row)
+        first_hyperedge = log.hyperedges_after[event - 1] if event else 0
+        for hyperedge in range(first_hyperedge, log.hyperedges_after[event]):
+            size = length_of(living.members, hyperedge)
+            if past.damping:
+                _weigh_hyperedge(past, hyperedge, size)
+            past.event_of_hyperedge[hyperedge] = event
+            append_to(past.by_size, size, hyperedge)
     past.events_read[0] = log.counts[EVENTS] + 1
 
 
 @jitable
+def _weigh_row(past: Past, log: Log, row: int) -> None:
+    node, hyperedge = log.node_of[row], log.hyperedge_of[row]
+    past.memberships[node] += 1
+    before = past.weight_to_row[row - 1] if row else 0.0
+    past.weight_to_row[row] = before + damped(past.memberships[node], past.damping)
+    past.busiest[hyperedge] = max(past.busiest[hyperedge], past.memberships[node])
+
+
+@jitable
+def _weigh_hyperedge(past: Past, hyperedge: int, size: int) -> None:
+    alike = length_of(past.by_size, size)
+    before = past.weight_to_hyperedge[row_at(past.by_size, size, alike - 1)] if alike else 0.0
+    weight = damped(max(past.busiest[hyperedge], 1), past.damping)
+    past.weight_to_hyperedge[hyperedge] = before + weight
+
+
+@jitable
 def damped(rank: int, damping: float) -> float:
-    """The weight of a node's first, second or later membership."""
-    return float(rank) ** -damping
+    """The weight of a node's membership of that rank. A hyperedge has that of its lightest."""
+    return 1 / (1 + damping * (float(rank) - 1))

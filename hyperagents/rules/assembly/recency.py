@@ -15,18 +15,18 @@ from hyperagents.core.tables import Floats, Ids
 
 @jitable
 def pick_recent(
-    items: Ids, event_of: Ids, weight_before: Floats, rate: float, first_block: int, rng: Generator
+    items: Ids, event_of: Ids, weight_to: Floats, rate: float, first_block: int, rng: Generator
 ) -> int:
     """One of the items, in proportion to its weight times exp(−rate·age).
 
-    They come oldest first. `weight_before` has the running sums of their weights, or is empty if
-    all weigh 1. The length of the `first_block` only affects the speed.
+    They come oldest first. `weight_to` has the running sum of their weights at each, or is empty
+    if all weigh 1. The length of the `first_block` only affects the speed.
     """
     if rate == 0 or len(items) == 1:
-        return int(items[_place_between(weight_before, 0, len(items), rng)])
+        return int(items[_place_between(items, weight_to, 0, len(items), rng)])
     while True:
-        start, end = _choose_block(items, event_of, weight_before, rate, first_block, rng)
-        item = items[_place_between(weight_before, start, end, rng)]
+        start, end = _choose_block(items, event_of, weight_to, rate, first_block, rng)
+        item = items[_place_between(items, weight_to, start, end, rng)]
         older_by = event_of[items[end - 1]] - event_of[item]
         if older_by == 0 or rng.random() < math.exp(-rate * float(older_by)):
             return int(item)
@@ -34,16 +34,16 @@ def pick_recent(
 
 @jitable
 def _choose_block(
-    items: Ids, event_of: Ids, weight_before: Floats, rate: float, length: int, rng: Generator
+    items: Ids, event_of: Ids, weight_to: Floats, rate: float, length: int, rng: Generator
 ) -> tuple[int, int]:
     newest, end = event_of[items[len(items) - 1]], max(len(items) - length, 0)
-    chosen, total = (end, len(items)), _weight_between(weight_before, end, len(items))
+    chosen, total = (end, len(items)), _weight_between(items, weight_to, end, len(items))
     while end > 0:
         length *= 2
         fading = math.exp(-rate * float(newest - event_of[items[end - 1]]))
-        is_rest_light = fading * _weight_between(weight_before, 0, end) <= total
+        is_rest_light = fading * _weight_between(items, weight_to, 0, end) <= total
         start = 0 if is_rest_light else max(end - length, 0)
-        weight = fading * _weight_between(weight_before, start, end)
+        weight = fading * _weight_between(items, weight_to, start, end)
         total += weight
         if rng.random() * total < weight:
             chosen = start, end
@@ -52,17 +52,22 @@ def _choose_block(
 
 
 @jitable
-def _weight_between(weight_before: Floats, start: int, end: int) -> float:
-    return weight_before[end] - weight_before[start] if len(weight_before) else float(end - start)
+def _weight_between(items: Ids, weight_to: Floats, start: int, end: int) -> float:
+    return _weight_before(items, weight_to, end) - _weight_before(items, weight_to, start)
 
 
 @jitable
-def _place_between(weight_before: Floats, start: int, end: int, rng: Generator) -> int:
-    point = rng.random() * _weight_between(weight_before, start, end)
-    if len(weight_before) == 0:
+def _weight_before(items: Ids, weight_to: Floats, place: int) -> float:
+    return weight_to[items[place - 1]] if len(weight_to) and place else float(place)
+
+
+@jitable
+def _place_between(items: Ids, weight_to: Floats, start: int, end: int, rng: Generator) -> int:
+    point = rng.random() * _weight_between(items, weight_to, start, end)
+    if len(weight_to) == 0:
         return start + int(point)
-    point += weight_before[start]
+    point += _weight_before(items, weight_to, start)
     while end - start > 1:
         middle = (start + end) // 2
-        start, end = (middle, end) if weight_before[middle] <= point else (start, middle)
+        start, end = (middle, end) if weight_to[items[middle - 1]] <= point else (start, middle)
     return start

@@ -15,7 +15,13 @@ from hyperagents.rules.assembly.steps import MECHANISM, PLAN, State
 from hyperagents.rules.base import Rule
 
 MOST_MEMBERS = 10**6
-BY_MEMORY = ("first_by_memory", "active_by_memory", "partner_by_memory", "repeat_by_memory")
+BY_MEMORY = (
+    "first_by_memory",
+    "active_by_memory",
+    "partner_by_memory",
+    "repeat_by_memory",
+    "with_newcomers_by_memory",
+)
 _TABLE = ("table_old", "table_new", "table_weights", "table_ends")
 _FINE, _MEMORIES, _SIZES = "Finer shares", "Several memories", "A table of sizes"
 
@@ -49,12 +55,17 @@ class Assembly(Rule):
     memory
         A hyperedge that is d events old weighs exp(−d/memory). None never forgets.
     damping
-        `active` weighs a node's k-th membership by k^−damping, which holds hubs back.
+        A node's k-th membership weighs 1/(1 + damping·(k − 1)) for `active`, and a hyperedge as
+        its lightest membership for `repeat`. That holds hubs back.
     first_anyone
         The share of `anyone` for the first old member, who has no partners to ask. The rest is
         `active`'s. By default these two keep their ratio.
-    memories, first_by_memory, active_by_memory, partner_by_memory, repeat_by_memory
-        Several memories, and for each source a weight for each of them and then for an endless one.
+    repeat_with_newcomers
+        What `repeat` is for an event that has a newcomer. By default the two are the same.
+    memories
+        Several memories, in the place of one.
+    first_by_memory, active_by_memory, partner_by_memory, repeat_by_memory, with_newcomers_by_memory
+        For each share, a weight for each of the memories and then for an endless one.
     table_old, table_new, table_weights, table_ends, unlisted
         Pairs of numbers of old members and newcomers to draw from, with a weight for each pair in
         each period, and the last event of each period but the last. With the chance `unlisted`
@@ -101,7 +112,7 @@ class Assembly(Rule):
         label="Memory in events",
     )
     damping: float = _share(
-        "the power by which a node's later memberships count less", 0.0, "Damping of hubs", _FINE
+        "how much less each further membership of a node counts", 0.0, "Damping of hubs", _FINE
     )
     first_anyone: float | None = _share(
         "the share of draws for the first old member that propose any node",
@@ -109,11 +120,18 @@ class Assembly(Rule):
         "Ask anyone first",
         _FINE,
     )
+    repeat_with_newcomers: float | None = _share(
+        "the chance that a past group meets again where there are newcomers",
+        None,
+        "Repeat with newcomers",
+        _FINE,
+    )
     memories: tuple[float, ...] = _list("several memories, in events", _MEMORIES, positive=True)
     first_by_memory: tuple[float, ...] = _by_memory("the first member's active")
     active_by_memory: tuple[float, ...] = _by_memory("active")
     partner_by_memory: tuple[float, ...] = _by_memory("partner")
     repeat_by_memory: tuple[float, ...] = _by_memory("repeat")
+    with_newcomers_by_memory: tuple[float, ...] = _by_memory("repeat_with_newcomers")
     table_old: tuple[int, ...] = _list(
         "each entry's number of old members", _SIZES, whole=True, maximum=MOST_MEMBERS
     )
@@ -173,18 +191,20 @@ class Assembly(Rule):
     def shares_as_set(self) -> Mixture:
         """The shares of all sources and memories, before `anyone` gets its last resort."""
         rates = [1 / memory for memory in self.memories] + [1 / (self.memory or np.inf)]
-        first, active, partner, repeat = (
+        first, active, partner, repeat, with_new = (
             _summing_to_one(getattr(self, name) or np.ones(len(rates))) for name in BY_MEMORY
         )
         anyone = self.first_anyone
         if anyone is None:
             anyone = self.anyone / (self.anyone + self.active) if self.active else 1.0
+        chance = self.repeat if self.repeat_with_newcomers is None else self.repeat_with_newcomers
         later = [self.anyone, *self.active * active, *self.partner * partner, self.closure]
         return Mixture(
             np.array(rates),
             np.append(anyone, (1 - anyone) * (first if self.first_by_memory else active)),
             _summing_to_one(later),
             np.append(1 - self.repeat, self.repeat * repeat),
+            np.append(1 - chance, chance * (with_new if self.with_newcomers_by_memory else repeat)),
         )
 
     @property

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from hyperagents.core.compiling.jit import jitable
 from hyperagents.core.indexes.living import Lists, Living, length_of, row_at, start_of
 from hyperagents.core.log import INCIDENCES, NOTHING, Log, old_incidences
-from hyperagents.core.tables import Ids
+from hyperagents.core.tables import Floats, Ids
 from hyperagents.rules.assembly.past import Past
 from hyperagents.rules.assembly.recency import pick_recent
 
@@ -17,7 +17,7 @@ def active_node(log: Log, living: Living, past: Past, rate: float, rng: Generato
     if len(rows) == 0:
         return NOTHING
     memory = int(min(1 / rate, len(rows))) if rate else 0
-    row = pick_recent(rows, past.event_of_row, past.weight_before, rate, memory + 1, rng)
+    row = pick_recent(rows, past.event_of_row, past.weight_to_row, rate, memory + 1, rng)
     return NOTHING if _has_ended(log, living, row) else int(log.node_of[row])
 
 
@@ -26,7 +26,8 @@ def partner_of(log: Log, living: Living, past: Past, node: int, rate: float, rng
     """Another member of one of the node's past teams."""
     if node == NOTHING:
         return NOTHING
-    row = _pick_from(past, past.teams, node, past.event_of_row, rate, rng)
+    equal_weights = past.weight_to_row[:0]
+    row = _pick_from(past.teams, node, past.event_of_row, equal_weights, rate, rng)
     if row == NOTHING or _has_ended(log, living, row):
         return NOTHING
     team = log.hyperedge_of[row]
@@ -42,7 +43,9 @@ def partner_of(log: Log, living: Living, past: Past, node: int, rate: float, rng
 @jitable
 def hyperedge_to_repeat(living: Living, past: Past, size: int, rate: float, rng: Generator) -> int:
     """A past hyperedge of that size."""
-    hyperedge = _pick_from(past, past.by_size, size, past.event_of_hyperedge, rate, rng)
+    hyperedge = _pick_from(
+        past.by_size, size, past.event_of_hyperedge, past.weight_to_hyperedge, rate, rng
+    )
     if hyperedge == NOTHING or length_of(living.members, hyperedge) != size:
         return NOTHING
     return hyperedge
@@ -50,13 +53,12 @@ def hyperedge_to_repeat(living: Living, past: Past, size: int, rate: float, rng:
 
 @jitable
 def _pick_from(
-    past: Past, lists: Lists, owner: int, event_of: Ids, rate: float, rng: Generator
+    lists: Lists, owner: int, event_of: Ids, weight_to: Floats, rate: float, rng: Generator
 ) -> int:
     start, length = start_of(lists, owner), length_of(lists, owner)
     if length == 0:
         return NOTHING
-    equal_weights = past.weight_before[:0]
-    return pick_recent(lists.blocks[start : start + length], event_of, equal_weights, rate, 1, rng)
+    return pick_recent(lists.blocks[start : start + length], event_of, weight_to, rate, 1, rng)
 
 
 @jitable

@@ -73,10 +73,12 @@ def new_members(log: Log, indexes: Indexes, state: State, rng: Generator) -> Non
 
 @jitable
 def _repeat(log: Log, living: Living, state: State, size: int, rng: Generator) -> bool:
-    drawn = draw_by_share(state.mixture.repeat, rng)
+    mixture = state.mixture
+    shares = mixture.repeat_with_newcomers if state.plan[0]["new"] else mixture.repeat
+    drawn = draw_by_share(shares, rng)
     if drawn == 0:
         return False
-    original = hyperedge_to_repeat(living, state.past, size, state.mixture.rates[drawn - 1], rng)
+    original = hyperedge_to_repeat(living, state.past, size, mixture.rates[drawn - 1], rng)
     if original == NOTHING:
         return False
     for place in range(size):
