@@ -14,6 +14,7 @@ NAMES = (
     "inspection",
     "reading",
     "fitting",
+    "assembly",
     "sweeps",
     "live_page",
     "soak",

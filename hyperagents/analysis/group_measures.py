@@ -51,9 +51,9 @@ def transitivity(history: History, largest: int | None = None) -> dict[str, floa
     partners = np.bincount(np.append(one, other), minlength=living.n_nodes)
     # Each link points to its busier end, so the pairs around a hub are never listed.
     is_busier = partners[one] > partners[other]
-    ends = np.where(is_busier, other, one), np.where(is_busier, one, other)
+    quiet, busy = np.where(is_busier, other, one), np.where(is_busier, one, other)
     paths = float(partners @ (partners - 1.0)) / 2
-    triangles = _count_triangles(sets_of(*ends, living.n_nodes))
+    triangles = _count_triangles(sets_of(quiet, busy, living.n_nodes))
     return {"transitivity": 3 * triangles / paths if paths else math.nan}
 
 
@@ -178,15 +178,18 @@ def _count_large_intersections(
             for place in range(memberships.starts[hub], memberships.starts[hub + 1]):
                 holds[memberships.items[place]] = hub
         n_met = 0
-        for node in members.items[members.starts[hyperedge] : members.starts[hyperedge + 1]]:
+        for row in range(members.starts[hyperedge], members.starts[hyperedge + 1]):
+            node = members.items[row]
             if node == hub:
                 continue
-            for other in memberships.items[memberships.starts[node] : memberships.starts[node + 1]]:
+            for place in range(memberships.starts[node], memberships.starts[node + 1]):
+                other = memberships.items[place]
                 if other < hyperedge:
                     met[n_met] = other
                     n_met += int(shared[other] == 0)
                     shared[other] += 1
-        for other in met[:n_met]:
+        for place in range(n_met):
+            other = met[place]
             size, shared[other] = shared[other] + int(holds[other] == hub), 0
             counts[size] += int(size > 1)
     return counts

@@ -103,12 +103,12 @@ class Fit:
 
     @property
     def undetermined(self) -> list[str]:
-        """The fitted parameters whose intervals are open, other than at a valid value of 0."""
+        """The fitted parameters whose intervals hold every value, or are open but at a valid 0."""
         axes = {n: a for term in self.estimates for n, a in term.likelihood.axes.items()}
         return [
             name
             for name, (low, high) in self.intervals.items()
-            if high == math.inf or low < axes[name].lowest
+            if high == math.inf or low < axes[name].lowest or (low, high) == axes[name][1:]
         ]
 
     @property

@@ -44,6 +44,17 @@ def test_the_files_hold_the_fit(teams_file, tmp_path, capsys):
     assert "<b>" not in report
 
 
+def test_group_data_gets_assembly_unless_another_rules_parameter_is_named(teams_file, tmp_path):
+    assert run_fit(teams_file, tmp_path / "a")["rule"]["kind"] == "assembly"
+    assert run_fit(teams_file, tmp_path / "b", "--initial", "alpha=1")["rule"]["kind"] == "teams"
+
+
+def test_the_report_names_the_model_of_roh_and_goh_that_grew_the_data(tmp_path):
+    grown("M_RP", ha.Poisson(1), 1500).save(tmp_path / "grown.parquet")
+    assert run_fit(tmp_path / "grown.parquet", tmp_path / "out")["comparison"][0]["model"] == "M_RP"
+    assert "M_RP predicts held-out events best" in (tmp_path / "out/report.html").read_text()
+
+
 def test_overwriting_leaves_no_forecast_of_another_model(teams_file, tmp_path):
     run_fit(teams_file, tmp_path / "out", "--rule", "none", "--forecast", "400")
     assert (tmp_path / "out/forecast.hif.json").exists()
@@ -112,7 +123,7 @@ def test_a_year_is_a_date_where_the_data_has_dates(tmp_path):
 
 def test_the_wrong_rule_is_refused_in_one_line(teams_file, tmp_path, capsys):
     assert main(["fit", str(teams_file), "--rule", "ba", "--out", str(tmp_path / "out")]) == 2
-    assert "The rule 'teams' or 'ba_bip' takes it" in capsys.readouterr().err
+    assert "The rule 'assembly' or 'teams' or 'ba_bip' takes it" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
 
 
@@ -126,7 +137,7 @@ def test_the_wrong_rule_is_refused_in_one_line(teams_file, tmp_path, capsys):
     ],
 )
 def test_real_data_goes_to_a_report(name, kind, events, resolution, trial, tmp_path):
-    record = run_fit(shared_data(name), tmp_path)
+    record = run_fit(shared_data(name), tmp_path, *["--rule", kind] * (kind == "teams"))
     assert (record["rule"].pop("kind"), record["n_events"]) == (kind, events)
     assert record["resolution"] == pytest.approx(resolution, rel=1e-4)
     assert record["converged"]

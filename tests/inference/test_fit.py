@@ -264,7 +264,7 @@ def test_a_fit_can_be_pickled():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"rule": "C_PR"}, "Choose from: ba, teams, ba_bip"),
+        ({"rule": "C_PR"}, "Choose from: ba, assembly, teams, ba_bip"),
         ({"arrivals": ha.Steps()}, "Choose from: poisson, hawkes"),
         ({"arrivals": ha.VaryingHawkes}, "let arrivals='auto' choose"),
         ({"arrivals": ha.VaryingHawkes(1), "fixed": {"K2": 1}}, "K2 can't be fixed"),

@@ -95,7 +95,7 @@ def fitted_table(counts: Counts) -> dict[str, Any]:
     }
 
 
-def _left_out_score(table: Floats, totals: Integers, borrowed: float) -> float:
+def _left_out_score(table: Floats | Integers, totals: Integers, borrowed: float) -> float:
     """The log-likelihood of each event under the table of all others, where that lists it."""
     overall = (totals - 1) / max(totals.sum() - 1, 1)
     others = np.maximum(table.sum(axis=1, keepdims=True) - 1 + borrowed, 1)

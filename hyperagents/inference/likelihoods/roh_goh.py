@@ -68,6 +68,7 @@ class _Events:
         starts, members = sets_of(history.hyperedge_of, history.node_of, history.n_hyperedges)
         sets, keys = pd.factorize(set_keys(members, starts, salt))
         born, ways = events_of(history.hyperedges_after), []
+        are_equal = sets[self.hyperedges] == sets[self.hyperedges + 1]  # then the ways are one
         for copy in (0, 1):
             is_in_copy = self.nth_new == copy
             original = pd.Index(keys).get_indexer(
@@ -76,6 +77,7 @@ class _Events:
             alike = self._count_before(sets, born, original) * self._sum(
                 is_in_copy & self.is_newcomer
             )
+            alike = alike / (1 + are_equal)
             size = self._sum(is_in_copy) - 1
             choice = {"R": alike / self.hyperedges, "P": alike * size / self.rows}
             ways.append((self._link(1 - copy), choice))

@@ -138,10 +138,11 @@ def _add_structure(report: Report, fit: Fit, checks: Checks, tail: PowerLawFit |
         "The final hypergraph in logarithmic bins, and the band of the same simulated histories.",
     )
     if checks.groups is not None:
+        runs = min(checks.replicates, groups.MOST_RUNS)
         report.heading("Do its groups build on each other as the data's do?")
         report.text(
-            f"The data beside the median and the range of {min(checks.replicates, groups.MOST_RUNS)} "
-            "simulated histories. An intersection is what two hyperedges that meet have in common. "
+            f"The data beside the median and the range of {runs} simulated "
+            "histories. An intersection is what two hyperedges that meet have in common. "
             f"Pairs and transitivity leave out hyperedges of over {groups.LARGEST} members."
             + " Times are in days."
             * fit.observed.is_dated

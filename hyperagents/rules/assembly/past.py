@@ -35,9 +35,8 @@ def new_past(damping: float) -> Past:
     teams, by_size = (
         Lists(one_number(), one_number(), no_ids(), no_ids(), no_ids()) for _ in range(2)
     )
-    ids = no_ids(), no_ids(), no_ids()
-    weights = no_ids(), no_ids(), np.zeros(0), np.zeros(0)
-    return Past(one_number(), *ids, teams, by_size, damping, *weights)
+    ids, weights = (no_ids(), no_ids(), no_ids()), (no_ids(), no_ids(), np.zeros(0), np.zeros(0))
+    return Past._make((one_number(), *ids, teams, by_size, damping, *weights))
 
 
 def past_lengths(capacity: Capacity, is_damped: bool) -> Lengths:

@@ -1,6 +1,7 @@
 """The lesson on team assembly, against the model."""
 
 import numpy as np
+import pytest
 
 import hyperagents as ha
 from hyperagents.app.state.lessons import shipped_lessons
@@ -21,6 +22,10 @@ def test_old_partners():
         sides = runs("old_partners", variant, seed=seed)
         return [ha.measures.components(history)["largest_component"] for history in sides]
 
-    for variant in range(3):
-        usual = np.mean([connected(variant, seed) for seed in range(2, 12)], axis=0)
-        print(variant, connected(variant), usual)
+    assert connected(0) == pytest.approx([0.47, 0.88], abs=0.005)
+    assert connected(1) == pytest.approx([0.14, 0.5], abs=0.005)
+    usual = np.array([[connected(variant, seed) for seed in range(2, 12)] for variant in range(3)])
+    half, never, always = usual.mean(axis=1)
+    assert half[1] > 2 * half[0]
+    assert (never < half / 2).all()
+    assert (always > half).all()

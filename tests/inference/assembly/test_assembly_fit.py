@@ -142,10 +142,14 @@ def test_a_source_can_be_left_out_and_no_more():
 @pytest.mark.parametrize(
     "groups",
     [["a", "b"], ["a", "a", "a"], ["a;b"] * 30, ["a;b", "c;d", "e;f"], ["a;b", "b;c", "a;c;d"]],
-    ids=" ".join,
+    ids=range(5),
 )
 def test_scant_data_gives_a_model_that_runs(groups):
-    fit = ha.fit(ha.read(pd.DataFrame({"members": groups})), "assembly", "poisson")
+    fit = ha.fit(
+        ha.read(pd.DataFrame({"members": groups, "time": range(len(groups))})),
+        "assembly",
+        "poisson",
+    )
     assert math.isfinite(fit.log_likelihood)
     assert "nan" not in str(fit)
     assert fit.forecast(events=20, rng=1).n_events == len(groups) + 20
@@ -161,7 +165,7 @@ def test_large_groups_are_approximated_and_counted():
 
 
 def test_the_report_answers_first_and_its_scenario_is_the_fit(tmp_path):
-    fit = fitted(replace(TRUTH, anyone=0.02, active=0.05, repeat=0.02), 1500)
+    fit = fitted(replace(TRUTH, team_size=4, anyone=0.02, active=0.05, repeat=0.02), 1500)
     checks = fit.check(3)
     fit.save(tmp_path, checks=checks)
     report, record = (

@@ -98,9 +98,9 @@ def test_old_members_that_do_not_exist_are_newcomers():
 
 def test_unlisted_sizes_are_drawn_as_they_are_scored():
     rule = ha.Assembly(1.5, 1, table_old=[0], table_new=[2], table_weights=[1], unlisted=0.5)
-    history, sizes = grown(rule, None, 3000), np.arange(1, 100)
+    history, sizes = grown(rule, None, 20_000), np.arange(1, 100)
     law = 0.5 * stats.geom.pmf(sizes, 1 / 2.5) + 0.5 * (sizes == 2)
-    assert np.bincount(history.sizes())[1:6] / 3000 == pytest.approx(law[:5], abs=0.02)
+    assert np.bincount(history.sizes())[1:6] / 20_000 == pytest.approx(law[:5], abs=0.01)
     assert ha.log_likelihood(history, rule) == pytest.approx(np.log(law[history.sizes() - 1]).sum())
 
 
@@ -184,7 +184,7 @@ def test_a_crowd_is_found_without_partners_and_makes_none():
 @pytest.mark.parametrize("name", ["forgetful", "whole"])
 def test_a_long_run_has_no_gradient_at_the_true_shares(name):
     """The mean of the gradient is 0 only if the simulator and the likelihood are one model."""
-    rule = RULES[name] if name == "whole" else replace(RULES[name], memory=300, damping=0.05)
+    rule = RULES[name] if name == "whole" else replace(RULES[name], team_size=2.5, memory=300)
     scorer = scorer_for(grown(rule, None, 20_000), rule)
     gradient = scorer(rule.shares_as_set, scorer.entries, gradient=True).gradient
     gradient = gradient[:, np.concatenate(rule.shares_as_set[1:]) > 0]

@@ -7,7 +7,12 @@ import hyperagents as ha
 
 @pytest.mark.parametrize(
     ("rule", "takers"),
-    [("ba", ["ba"]), ("ba_bip", ["ba_bip"]), ("teams", ["teams", "ba_bip"]), ("C_PR", [])],
+    [
+        ("ba", ["ba"]),
+        ("ba_bip", ["ba_bip"]),
+        ("teams", ["assembly", "teams", "ba_bip"]),
+        ("C_PR", []),
+    ],
 )
 def test_rules_for_a_history(rule, takers):
     assert ha.rules_for(grown(rule, None, 100)) == takers
@@ -23,7 +28,7 @@ def test_the_first_offending_rows_and_the_right_rule_are_named(tmp_path):
         ha.fit(ha.read(path), "ba")
     assert str(error.value).endswith(
         "Row 3 has a hyperedge that isn't a link to its new node; row 5 adds no new node; "
-        "row 6 adds several new nodes. The rule 'teams' or 'ba_bip' takes it."
+        "row 6 adds several new nodes. The rule 'assembly' or 'teams' or 'ba_bip' takes it."
     )
 
 
