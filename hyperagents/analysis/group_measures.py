@@ -173,7 +173,8 @@ def _count_large_intersections(
     shared, met = np.zeros(n_hyperedges, np.int64), np.zeros(n_hyperedges, np.int64)
     holds, marked = np.full(n_hyperedges, -1), -1  # by hyperedge: the latest hub that it holds
     for hyperedge in by_busiest:
-        if (hub := busiest[hyperedge]) != marked:
+        hub = busiest[hyperedge]
+        if hub != marked:
             marked = hub
             for place in range(memberships.starts[hub], memberships.starts[hub + 1]):
                 holds[memberships.items[place]] = hub
@@ -190,6 +191,7 @@ def _count_large_intersections(
                     shared[other] += 1
         for place in range(n_met):
             other = met[place]
-            size, shared[other] = shared[other] + int(holds[other] == hub), 0
+            size = shared[other] + int(holds[other] == hub)
+            shared[other] = 0
             counts[size] += int(size > 1)
     return counts

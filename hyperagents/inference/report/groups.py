@@ -8,6 +8,7 @@ from hyperagents.core.history import History
 
 MOST_RUNS = 19  # a further run falls outside their range one time in ten
 LARGEST = 100  # members; the pairs of larger hyperedges would swamp all others
+_MOST_PAIRS, _MOST_MEETINGS = 5 * 10**6, 10**9
 _IN_WORDS = {
     "repeated_hyperedges": "share of hyperedges that are repeats",
     "pairs_seen_before": "share of pairs seen before",
@@ -22,13 +23,16 @@ _IN_WORDS = {
 
 
 def measure_groups(history: History) -> dict[str, float]:
-    return {
-        **measures.repeats(history, LARGEST),
-        **measures.transitivity(history, LARGEST),
-        **measures.largest_degree(history),
-        **measures.recency(history),
-        **measures.intersections(history),
-    }
+    """Those that would take minutes over all runs are NaN."""
+    found = {**measures.largest_degree(history), **measures.recency(history)}
+    sizes, degrees = history.sizes(), history.degrees()[history.node_of]
+    if sizes @ ((sizes - 1) * (sizes <= LARGEST)) / 2 <= _MOST_PAIRS:
+        found |= measures.repeats(history, LARGEST) | measures.transitivity(history, LARGEST)
+    busiest = np.zeros_like(sizes)
+    np.maximum.at(busiest, history.hyperedge_of, degrees)
+    if degrees.sum() - busiest.sum() <= _MOST_MEETINGS:
+        found |= measures.intersections(history)
+    return {name: found.get(name, np.nan) for name in _IN_WORDS}
 
 
 def groups_table(measured: list[dict[str, float]]) -> pd.DataFrame:

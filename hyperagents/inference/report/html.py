@@ -143,7 +143,8 @@ def _add_structure(report: Report, fit: Fit, checks: Checks, tail: PowerLawFit |
         report.text(
             f"The data beside the median and the range of {runs} simulated "
             "histories. An intersection is what two hyperedges that meet have in common. "
-            f"Pairs and transitivity leave out hyperedges of over {groups.LARGEST} members."
+            f"Pairs and transitivity leave out hyperedges of over {groups.LARGEST} members. A "
+            "dash marks what is undefined, or would take too long to count."
             + " Times are in days."
             * fit.observed.is_dated
         )
