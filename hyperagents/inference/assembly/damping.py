@@ -17,10 +17,10 @@ from hyperagents.inference.replicas import regrown
 from hyperagents.rules import Rule
 
 HUBS = 10
-FACTOR = 1.5  # by which the regrown hubs may pass those of the data
-_FAR, _AIM = math.log(FACTOR), math.log(0.93 * FACTOR)
+FACTOR = 1.3  # by which damped hubs still pass those of the data
+_FAR, _AIM, _NEAR = math.log(1.5), math.log(FACTOR), math.log(1.04)
 _FEWEST_EVENTS = 1000  # with fewer, chance alone sets hubs that far apart
-_MOST_RUNS, _EVENTS_A_TRIAL = 5, 60_000
+_MOST_RUNS, _EVENTS_A_TRIAL = 5, 150_000
 _FIRST_TRY, _MOST_TRIES = 0.01, 4
 _USUAL_SLOPE, _LONGEST_STEP = -0.4, 2.0  # with hubs and damping both on a log scale
 
@@ -42,7 +42,7 @@ def matched_damping(observed: Observation, rule_with: Callable[[float], Rule], s
         return 0.0
     while len(tried) < _MOST_TRIES and damping not in tried:
         tried[damping] = excess(damping)
-        if abs(tried[damping] - _AIM) < _FAR - _AIM:
+        if abs(tried[damping] - _AIM) < _NEAR:
             break
         damping = _next_try(tried)
     best = min(tried, key=lambda one: abs(tried[one] - _AIM))
