@@ -6,7 +6,9 @@ then just enough to bring them near.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from statistics import fmean
 
 import numpy as np
 
@@ -29,25 +31,26 @@ def matched_damping(observed: Observation, rule_with: Callable[[float], Rule], s
     """`rule_with` fits all else at a given damping."""
     if observed.n_events < _FEWEST_EVENTS:
         return 0.0
-    runs = range(min(math.ceil(_EVENTS_A_TRIAL / observed.n_events), _MOST_RUNS))
+    runs = min(math.ceil(_EVENTS_A_TRIAL / observed.n_events), _MOST_RUNS)
     target = _log_of_hubs(observed.history)
 
-    def excess(damping: float) -> float:
+    def excesses(damping: float, runs: int) -> Iterator[float]:
         rule = rule_with(damping)
-        grown = (regrown(observed, rule, replicate_seed(seed, run)).history for run in runs)
-        return float(np.mean([_log_of_hubs(history) for history in grown])) - target
+        for run in range(runs):
+            yield _log_of_hubs(regrown(observed, rule, replicate_seed(seed, run)).history) - target
 
-    undamped, damping, tried = excess(0.0), _FIRST_TRY, dict[float, float]()
-    if undamped < _FAR:
+    undamped = list(takewhile(lambda excess: excess > _FAR, excesses(0.0, _MOST_RUNS)))
+    if len(undamped) < _MOST_RUNS:  # one run that comes near shows that chance will do
         return 0.0
+    damping, tried = _FIRST_TRY, dict[float, float]()
     while len(tried) < _MOST_TRIES and damping not in tried:
-        tried[damping] = excess(damping)
+        tried[damping] = fmean(excesses(damping, runs))
         if abs(tried[damping] - _AIM) < _NEAR:
             break
         damping = _next_try(tried)
     best = min(tried, key=lambda one: abs(tried[one] - _AIM))
     # Hubs that damping doesn't mend have another cause.
-    return best if tried[best] < max(undamped / 2, _FAR) else 0.0
+    return best if tried[best] < max(fmean(undamped) / 2, _FAR) else 0.0
 
 
 def _next_try(tried: dict[float, float]) -> float:

@@ -16,8 +16,11 @@ def active_node(log: Log, living: Living, past: Past, rate: float, rng: Generato
     rows = past.rows[: old_incidences(log)]
     if len(rows) == 0:
         return NOTHING
-    memory = int(min(1 / rate, len(rows))) if rate else 0
-    row = pick_recent(rows, past.event_of_row, past.weight_to_row, rate, memory + 1, rng)
+    if rate or past.damping:
+        memory = int(min(1 / rate, len(rows))) if rate else 0
+        row = pick_recent(rows, past.event_of_row, past.weight_to_row, rate, memory + 1, rng)
+    else:  # the same choice, without a look into the list
+        row = int(rng.random() * len(rows))
     return NOTHING if _has_ended(log, living, row) else int(log.node_of[row])
 
 
