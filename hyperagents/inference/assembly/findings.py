@@ -107,11 +107,12 @@ class AssemblyFindings(Findings):
             "differences between nodes and a real pull of old ties can all give the same data."
         )
         if self.estimate.matched:
+            change = -self.estimate.cost_of_damping / self.fit.n_events
             yield (
                 "damping was set by matching, and not by likelihood: without it the fitted model "
                 f"grows hubs that are far too large. It is just enough to bring the {HUBS} largest "
-                f"degrees to about {FACTOR} times the data's, so they are no test. That changes "
-                f"the log-likelihood by {-self.estimate.cost_of_damping / self.fit.n_events:+.3f} an "
+                f"degrees to about {FACTOR} times the data's, so they don't test the model. "
+                f"It changes the log-likelihood by {change:+.3f} an "
                 "event. To do without, hold damping at 0."
             )
         scorer = self.estimate.scorer

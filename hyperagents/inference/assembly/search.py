@@ -17,6 +17,7 @@ _CHUNK = 4096  # entries, whose gradients fit in the cache
 _SAMPLE = 8000  # entries that are enough to get near the top
 _MOST_STEPS, _MOST_HALVINGS = 100, 20
 _LEAST_KEPT = 0.05  # of a share in one step, as one that falls too far takes many steps to recover
+_OUTSIZED = 8  # times the mean number of old members
 _ENOUGH = 0.01  # in log-likelihood
 _VANISHED = 0.01  # memberships
 
@@ -72,11 +73,15 @@ def covariance_of(layout: Layout, information: Floats, is_free: Flags) -> Floats
 def _evaluate(scorer: Scorer, layout: Layout, entries: Integers, values: Floats) -> Shares:
     height, gradient, information = 0.0, np.zeros(len(values)), np.zeros((len(values),) * 2)
     mixture = layout.mixture(values)
+    usual = _OUTSIZED * scorer.counts[entries].sum() / max(len(entries), 1)
     for start in range(0, len(entries), _CHUNK):
-        scores = scorer(mixture, entries[start : start + _CHUNK], gradient=True)
+        chunk = entries[start : start + _CHUNK]
+        scores = scorer(mixture, chunk, gradient=True)
         height += float(scores.log_chance.sum())
         gradient += np.ones(len(scores.gradient)) @ scores.gradient
-        information += scores.gradient.T @ scores.gradient
+        # The curvature grows with an event's members, and its gradient's square far faster.
+        tamed = scores.gradient / np.sqrt(np.maximum(scorer.counts[chunk] / usual, 1))[:, None]
+        information += tamed.T @ tamed
     drawing = layout.drawing
     return Shares(values, height, gradient @ drawing, drawing.T @ information @ drawing)
 

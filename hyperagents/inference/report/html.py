@@ -33,7 +33,8 @@ def report(
     report = Report(title)
     report.text(f"{summary.headline(fit)} {describe_reading(fit.history.metadata)}".strip())
     report.heading("What was found")
-    report.text(" ".join(summary.findings(fit)))
+    for paragraph in summary.paragraphs(fit):
+        report.text(" ".join(paragraph))
     if comparison is not None:
         report.text(sources.comparison_sentence(comparison))
     for answer, verdict in zip(checks.answers, checks.holds.values(), strict=True):

@@ -111,8 +111,19 @@ def search_outcome(fit: "Fit") -> str:
 
 
 def findings(fit: "Fit") -> Iterator[str]:
-    for term in sorted(fit.findings, key=lambda term: not term.leads):
-        yield from term.sentences()
+    return (sentence for paragraph in paragraphs(fit) for sentence in paragraph)
+
+
+def paragraphs(fit: "Fit") -> list[list[str]]:
+    """The findings that lead, and then all others."""
+    leading, others = (
+        [line for term in fit.findings if term.leads == leads for line in term.sentences()]
+        for leads in (True, False)
+    )
+    return [lines for lines in (leading, [*others, *_half_lives(fit)]) if lines]
+
+
+def _half_lives(fit: "Fit") -> Iterator[str]:
     for name, subject in _fading(fit):
         if name in fit.fixed or 0 < fit.intervals[name][0] < fit.intervals[name][1] < math.inf:
             half_life = show_duration(math.log(2) / fit.params[name], fit.observed.is_dated)

@@ -85,7 +85,7 @@ class Assembly(Rule):
     """
 
     kind = "assembly"
-    gloss = "Groups of old partners and newcomers"
+    gloss = "Partners and newcomers"
     mechanism = MECHANISM
     likelihoods = ("hyperagents.inference.assembly.likelihood:AssemblyLikelihood",)
 
