@@ -47,7 +47,8 @@ def transitivity(history: History, largest: int | None = None) -> dict[str, floa
         third one closes into a triangle, from 0 to 1.
     """
     living = history.living()
-    one, other = np.divmod(pd.unique(_pairs(living, largest)), max(living.n_nodes, 1))
+    links: Integers = pd.unique(_pairs(living, largest))
+    one, other = np.divmod(links, max(living.n_nodes, 1))
     partners = np.bincount(np.append(one, other), minlength=living.n_nodes)
     # Each link points to its busier end, so the pairs around a hub are never listed.
     is_busier = partners[one] > partners[other]
