@@ -34,6 +34,7 @@ def best_shares(
     scorer: Scorer, layout: Layout, entries: Integers, is_free: Flags, near: Floats | None = None
 ) -> Shares:
     """Shares that aren't free are 0. `near` is a guess, which only saves time."""
+    is_free = is_free & ~_never_possible(scorer, layout, entries)
     start = layout.even(is_free)
     if near is None and len(entries) > 2 * _SAMPLE:
         near = best_shares(scorer, layout, entries[:: len(entries) // _SAMPLE], is_free).values
@@ -52,6 +53,14 @@ def best_shares(
             break
         here = there
     return here
+
+
+def _never_possible(scorer: Scorer, layout: Layout, entries: Integers) -> Flags:
+    """Repeats that no event could have made. Left above 0, they would make hubs of a rare size."""
+    proposals = scorer.proposals
+    has_newcomers = proposals.roster.has_newcomers[entries[proposals.can_repeat[entries]]]
+    is_seen = {"repeat": not has_newcomers.all(), "repeat_with_newcomers": has_newcomers.any()}
+    return np.isin(layout.parameter, [name for name, seen in is_seen.items() if not seen])
 
 
 def precision_of(layout: Layout, information: Floats) -> Floats:

@@ -76,6 +76,12 @@ def test_what_is_not_there_is_not_found():
     assert not fit.matched
 
 
+def test_a_repeat_that_the_data_could_not_show_is_left_out():
+    fit = fitted(TRUTH, 500)  # all have three members, so two old ones have nothing to repeat
+    assert fit.rule.repeat_with_newcomers == 0
+    assert fit.undetermined == ["repeat_with_newcomers"]
+
+
 def test_data_from_teams_shows_no_partners():
     fit = fitted(ha.Teams(0.5, 2, 1, 0.01))
     assert fit.shares[["partner", "closure", "repeat"]].max() < 0.03
