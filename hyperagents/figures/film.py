@@ -106,7 +106,7 @@ class _Film:
     def __init__(self, whole: History, theory: LimitLaw | None, title: str) -> None:
         self.figure = Figure(figsize=(9.6, 5.4))
         # matplotlib's own wrapping reads text between dollar signs as a formula.
-        lines = "\n".join(textwrap.wrap(title, 28, max_lines=3, placeholder="…"))
+        lines = "\n".join(textwrap.wrap(title, 26, max_lines=3, placeholder="…"))
         self.figure.text(0.68, 0.93, lines, size="x-large", parse_math=False, va="top")
         self._caption = self.figure.text(0.68, 0.73, "", color="0.3", linespacing=1.5, va="top")
         self._ax = self.figure.add_axes((0.01, 0.13, 0.58, 0.86))

@@ -2,7 +2,10 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
+
+from support.browser import BROWSER
 
 CANVAS = "document.querySelector('.ha-canvas > canvas')"
 SCENE = f"{CANVAS}.scene"
@@ -56,6 +59,8 @@ def point_of(tab, node):
 
 
 def download(tab, name, folder, number=0):
+    if BROWSER == "firefox":
+        pytest.skip("Playwright isn't told of Firefox's downloads")
     with tab.expect_download() as started:
         press(tab, name, number)
     path = folder / started.value.suggested_filename

@@ -108,15 +108,15 @@ class _Box(_Field):
           <input class="ha-box" :class="options[0]" :inputmode="options[1]" spellcheck="false"
                  :placeholder="options[2]" :aria-label="label"
                  :value="typed === null ? value : typed"
-                 @input="typed = $event.target.value" @change="submit($event.target)"
-                 @keydown.enter="$event.target.blur()" @blur="typed = null">
+                 @input="typed = $event.target.value" @keydown.enter="$event.target.blur()"
+                 @blur="submit()">
         </template>
         <script>
         module.exports = {
           data: () => ({ typed: null }),
           methods: {
-            submit(box) {
-              this.enter(box.value);
+            submit() {
+              if (this.typed !== null && this.typed !== this.value) this.enter(this.typed);
               this.typed = null;
             },
           },

@@ -58,6 +58,8 @@ def read_address(query: str, opening: Setup, lessons: Mapping[str, Setup]) -> tu
     if "lesson" in texts:
         with _noting(faults):
             setup = lessons[choose("lesson", texts.pop("lesson"), lessons)]
+        if faults and "rule" not in texts:  # the rest would pass for that lesson, or that data
+            return opening, faults[0]
     if "rule" in texts:
         setup = replace(setup, sides=(Side(),))
     if texts.pop("sides", None) == "1":

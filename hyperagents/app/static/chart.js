@@ -130,8 +130,8 @@ function drawKey(context, entries, titleEnd, plot, em, rises) {
   const widths = entries.map(({ label }) => context.measureText(label).width + 1.8 * em);
   const total = widths.reduce((sum, width) => sum + width, 0);
   const inline = titleEnd + total <= right + 1.4 * em;
-  if (!inline && entries.length > 1 && entries.length * 1.1 * em > 0.5 * (bottom - top)) {
-    return drawKey(context, entries.slice(0, -1), titleEnd, plot, em, rises);
+  if (!inline && entries.length > 1 && entries.length * 1.1 * em > 0.4 * (bottom - top)) {
+    return drawKey(context, entries.slice(0, 1), titleEnd, plot, em, rises);
   }
   let x = inline ? right + 1.4 * em - total : left + 0.2 * em;
   let y = inline ? 0.8 * em : rises ? top + 0.6 * em : bottom - (1.1 * entries.length - 0.5) * em;

@@ -154,7 +154,12 @@ for (const speed of recording.speeds) {
 control("speed").onchange = ({ target }) => act(() => (player.speed = Number(target.value)));
 control("timeline").oninput = ({ target }) => act(() => player.goTo(Number(target.value)));
 control("timeline").onpointerup = ({ target }) => target.blur();
-control("event").onchange = ({ target }) => act(() => goToEvent(target.value));
 control("event").onkeydown = ({ key, target }) => key === "Enter" && target.blur();
+control("event").oninput = ({ target }) => {
+  target.onblur = () => {
+    target.onblur = null;
+    act(() => goToEvent(target.value));
+  };
+};
 listenForKeys(Object.keys(keys), (key) => act(keys[key]));
 choose(recording.opening);

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from support import browser as real
 
-expect.set_options(timeout=20_000)  # a first large run waits for the compiler
+expect.set_options(timeout=120_000)  # a first large run waits for the compiler
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +34,7 @@ def open_tab(browser):
     """Opens tabs, and fails the test on a console error or a request to another host."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
 
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(120_000)
     local = ("http://127.0.0.1", "blob:", "data:", "file:")
     context.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
     context.on("console", lambda message: message.type == "error" and faults.append(message.text))
