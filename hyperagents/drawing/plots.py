@@ -149,7 +149,7 @@ def plot_snapshot(history: History, *, ax: Axes | None = None, **options: Any) -
         # HyperNetX keeps hyperedges in an order of its own.
         numbers = {id_: n for n, id_ in enumerate(history.hyperedges()["hyperedge"])}
         ages = np.array([numbers[id_] for id_ in snapshot.edges]) / history.n_hyperedges
-        defaults = {
+        defaults: dict[str, Any] = {
             "pos": _positions(history, set(snapshot.isolated_nodes)),
             "with_edge_labels": False,
             "with_node_labels": history.n_nodes <= 40,

@@ -178,7 +178,7 @@ def _is_alike(now: Skeleton, before: Skeleton, is_partial: bool) -> bool:
     """If not, the old positions would only tangle the new picture."""
     _, here, there = np.intersect1d(now.nodes, before.nodes, return_indices=True)
     kept = np.count_nonzero(now.nodes[now.parent[here]] == before.nodes[before.parent[there]])
-    return 2 * kept >= (len(now.nodes) if is_partial else len(here))
+    return 2 * int(kept) >= (len(now.nodes) if is_partial else len(here))
 
 
 def _rounds(nodes: int) -> int:

@@ -79,7 +79,7 @@ def _latest_changes(history: History, rows: Integers) -> tuple[Integers, Integer
     joiners = np.sort(np.unique(history.node_of[rows], return_index=True)[1])
     fitting = len(firsts)
     if len(joiners) > _MOST_JOINERS:
-        fitting = np.count_nonzero(firsts <= joiners[_MOST_JOINERS]) - 1
+        fitting = int(np.count_nonzero(firsts <= joiners[_MOST_JOINERS])) - 1
     kept = firsts[: np.clip(fitting, _FEWEST_COLUMNS, MOST_COLUMNS)][::-1]
     return events[kept], hyperedges[kept].astype(np.int64)
 
