@@ -11,6 +11,7 @@ import pytest
 from support.data_files import CASES, check_sound, read_text
 
 import hyperagents as ha
+from hyperagents.io.options import AmbiguityError
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
@@ -55,7 +56,7 @@ def is_read(read, *arguments, **options):
     else:
         check_sound(history.living())
         return True
-    assert type(problem) is ValueError, repr(problem)
+    assert type(problem) in (ValueError, AmbiguityError), repr(problem)
     assert "data." in str(problem) or "DataFrame" in str(problem), repr(problem)
     assert len(str(problem)) < 1000
     return False

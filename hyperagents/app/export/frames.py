@@ -1,5 +1,6 @@
 """The moments of a setup that an exported page holds."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -33,17 +34,19 @@ def record(setup: Setup, thinning: float = 1) -> Reel:
     player = Player(setup)
     frames = [Frame(player.clock, player.moments, [])]
     stop = setup.stop
-    last_time = stop.last_time if stop else float("inf")
+    last_time = stop.last_time if stop else math.inf
     last = (stop.events if stop.events is not None else MOST_EVENTS) if stop else SINGLE_EVENTS
-    last = min(max(last, setup.start), MOST_EVENTS)
-    if setup.recording:
-        last = min(last, setup.recording.history.n_events)
+    run, last = player.runs[0], min(last, MOST_EVENTS)
+    if last_time < math.inf:
+        with suppress(ValueError):
+            last = run.events_by(run.reach(last_time, last))
+    last = max(last, setup.start)
     singles, explained = int(SINGLE_EVENTS / thinning), 0
     most_explained = 2 * (singles + _SINGLE_AFTER_START)  # the other side has events too
     # A run may end or pass its budget. The page then holds what came before.
     with suppress(ValueError):
         for event in _events(setup.start, last, singles, thinning):
-            if event > setup.start and player.runs[0].time_of(event) > last_time:
+            if run.time_of(event) == math.inf:
                 break
             is_single = event <= singles or 0 < event - setup.start <= _SINGLE_AFTER_START
             while is_single and player.event == event - 1 and explained < most_explained:
@@ -57,7 +60,7 @@ def record(setup: Setup, thinning: float = 1) -> Reel:
         for event in timeline_stops(furthest, is_even=False) if furthest else ():
             if event > player.event:
                 frames.append(_reached(player, event))
-    return Reel(frames, at_stop, player.runs[0].mean_rate)
+    return Reel(frames, at_stop, run.mean_rate)
 
 
 def _events(start: int, last: int, singles: int, thinning: float) -> Iterator[int]:

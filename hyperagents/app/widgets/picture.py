@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -146,6 +147,8 @@ class Picture(anywidget.AnyWidget):
             "pinned": np.flatnonzero(np.isin(scene.nodes, list(director.layout.pins))).tolist(),
             "shows_departures": shows_departures,
             "is_settling": director.is_settling or director.is_waiting,
+            # The browser asks again after each new scene, so a wait must not repeat one.
+            "waiting_at": time.monotonic() if director.is_waiting else None,
             "selected": dict([self._selected]) if self._selected and self._card else None,
             "card": self._card,
             "others": list(zip(others, words.names(history, NODES, others), strict=True)),

@@ -23,6 +23,7 @@ _MOST_TRIES = 20
 _REGROWTH = 1.5  # of the longest step, after one that succeeds
 _LONGEST_STEP = 2.0  # in coordinates: a factor of e²
 _HOPELESS = 0.05
+_SAME_HEIGHT = 1e-7  # so that rounding never chooses between two time scales and their swap
 _FLAT = 1e-4  # a curvature that gives a standard error of 100 on the log scale
 
 
@@ -83,10 +84,11 @@ def find_peaks(likelihood: Likelihood, fixed: Values, initial: Values) -> list[P
         starts.append({**starts[0], **guesses})
     peaks = [climb(likelihood, {**start, **fixed}, free) for start in starts]
 
-    def merit(peak: Peak) -> float:
-        return peak.height - GAIN_BY_CHANCE * (not fixed and likelihood.is_fluke(peak.values))
+    def merit(place: int) -> float:
+        is_fluke = not fixed and likelihood.is_fluke(peaks[place].values)
+        return peaks[place].height - GAIN_BY_CHANCE * is_fluke - _SAME_HEIGHT * place
 
-    return sorted(peaks, key=merit, reverse=True)
+    return [peaks[place] for place in sorted(range(len(peaks)), key=merit, reverse=True)]
 
 
 def climb(
