@@ -1,4 +1,4 @@
-"""All that it takes to write a rule, an arrival process or a likelihood outside the package.
+"""All that it takes to write a rule, arrivals, a dynamics or a likelihood outside the package.
 
 The built-in ones are written with the same names. `docs/parts.md` shows how they go together.
 """
@@ -29,6 +29,8 @@ from hyperagents.core.log import (
     old_nodes,
 )
 from hyperagents.core.parameters import parameter
+from hyperagents.dynamics.present import get_value, living_nodes, member_now, random_hyperedge_of, random_node, set_value, size_now
+from hyperagents.dynamics.process import Process
 from hyperagents.inference.likelihoods.base import Axis, Likelihood
 from hyperagents.inference.likelihoods.counts import NewNodesLikelihood
 from hyperagents.inference.likelihoods.findings import Findings
@@ -41,6 +43,7 @@ __all__ = [
     "NODES",
     "NOTHING",
     "Axis",
+ "Process", "get_value", "living_nodes", "member_now", "random_hyperedge_of", "random_node", "set_value", "size_now",
     "Findings",
     "Likelihood",
     "Mechanism",

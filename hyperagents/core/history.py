@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hyperagents.core.attributes.record import NOUNS, AttributeRecord
 from hyperagents.core.endings import Endings
 from hyperagents.core.log import ENDINGS, EVENTS, HYPEREDGES, INCIDENCES, NODES, Log
-from hyperagents.core.parameters import LARGEST, Parameter
+from hyperagents.core.parameters import LARGEST, Parameter, show, suggest
 from hyperagents.core.tables import Floats, Ids, Integers
 
 if TYPE_CHECKING:
@@ -59,6 +60,9 @@ class History:
         By event, how its date was written: the finest unit, as a position in
         `core.dates.PRECISIONS`, and the minutes by which its zone is ahead of UTC. So `2019`
         differs from `2019-01-01`, though their times are equal. None where this is unknown.
+    attributes
+        An `AttributeRecord` for each attribute of the nodes or hyperedges. `nodes`, `hyperedges`
+        and `changes` give them as tables.
     """
 
     event_times: Floats
@@ -76,6 +80,7 @@ class History:
     node_names: Labels | None = None
     date_precisions: NDArray[np.int16] | None = None
     utc_offsets: NDArray[np.int16] | None = None
+    attributes: tuple[AttributeRecord, ...] = ()
 
     def __post_init__(self) -> None:
         # The arrays are shared with a model that is still growing, and with other moments.
@@ -95,13 +100,15 @@ class History:
         for column in endings:
             column.flags.writeable = False
         object.__setattr__(self, "endings", endings)
+        records = (one.until(self.end, last, self.totals(one.kind)[last]) for one in self.attributes)
+        object.__setattr__(self, "attributes", tuple(records))
 
     @classmethod
-    def of_log(cls, log: Log, end: float, metadata: Mapping[str, Any]) -> "History":
+    def of_log(cls, log: Log, end: float, metadata: Mapping[str, Any], attributes: tuple[AttributeRecord, ...] = ()) -> "History":
         """The committed events of a log, without a copy."""
         endings = Endings._make(c[: log.endings.counts[ENDINGS]] for c in log.endings[1:])
         times = log.times[: log.counts[EVENTS] + 1]
-        return cls(times, *log[2:7], end, metadata, endings=endings)
+        return cls(times, *log[2:7], end, metadata, endings=endings, attributes=attributes)
 
     @property
     def times(self) -> Floats:
@@ -181,17 +188,17 @@ class History:
         """A row a node, isolated and retired ones included: node, event, born, degree.
 
         If anything has ended, `retired` gives the time, or NaN. If the data has names beside its
-        ids, `name` gives them.
+        ids, `name` gives them. Each attribute has a column, with its latest values.
         """
         table = self._table(NODES, "node", self.node_ids, "degree", self.degrees())
-        if self.node_names is not None:
+        if self.node_names is not None and "name" not in table:
             table.insert(1, "name", self.node_names)
         return table
 
     def hyperedges(self) -> pd.DataFrame:
         """A row a hyperedge, empty and retired ones included: hyperedge, event, born, size.
 
-        If anything has ended, `retired` gives the time, or NaN.
+        If anything has ended, `retired` gives the time, or NaN. Each attribute has a column.
         """
         return self._table(HYPEREDGES, "hyperedge", self.hyperedge_ids, "size", self.sizes())
 
@@ -209,6 +216,23 @@ class History:
             },
             copy=False,
         )
+
+    def attribute(self, name: str, kind: int | None = None) -> AttributeRecord:
+        """The record of an attribute. Without a kind, that of the nodes comes first."""
+        records = [one for one in self.attributes if kind in (None, one.kind)]
+        if found := [one for one in records if one.name == name]:
+            return min(found, key=lambda one: one.kind)
+        advice = suggest(name, [one.name for one in records]) if records else "It has none."
+        raise ValueError(f"The history has no attribute {show(name)}. {advice}")
+
+    def changes(self, name: str, kind: int | None = None) -> pd.DataFrame:
+        """A row for each change of an attribute: node or hyperedge, event, time, the new value."""
+        record = self.attribute(name, kind)
+        item, value, time, event = record.changes
+        ids = _named(item, self.node_ids if record.kind == NODES else self.hyperedge_ids)
+        table = pd.DataFrame({NOUNS[record.kind]: ids, "event": event, "time": time})
+        table.insert(3, name, record.values(value), allow_duplicates=True)
+        return table
 
     def save(self, path: str | PathLike[str], *, nodes: str | PathLike[str] | None = None) -> None:
         """Write a HIF, Parquet or CSV file, as the suffix says. See `hyperagents.io.save.save`."""
@@ -234,7 +258,8 @@ class History:
             return False
         pairs = [(getattr(self, name), getattr(other, name)) for name in _BY_EVENT + _BY_INCIDENCE]
         pairs += zip(self.endings, other.endings, strict=True)
-        return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
+        records = [{(a.kind, a.name): a for a in one.attributes} for one in (self, other)]
+        return all(np.array_equal(*pair) for pair in pairs) and records[0] == records[1]
 
     def __repr__(self) -> str:
         return (
@@ -284,6 +309,10 @@ class History:
             node_ids=_named(kept[NODES], self.node_ids),
             hyperedge_ids=_named(kept[HYPEREDGES], self.hyperedge_ids),
             endings=Endings.none(),
+            attributes=tuple(
+                one.reduced_to(kept[one.kind], events if drop_events else None)
+                for one in self.attributes
+            ),
             node_names=None if self.node_names is None else self.node_names[kept[NODES]],
             **{name: note[events] for name, note in notes.items() if note is not None},
         )
@@ -295,7 +324,9 @@ class History:
         counts = np.zeros_like(numbers)
         counts[self.alive(kind)] = living_counts
         dates = self._dated(kind, "born", "retired")
-        return pd.DataFrame({name: _named(numbers, ids), **dates, count_name: counts}, copy=False)
+        values = {one.name: one.values() for one in self.attributes if one.kind == kind}
+        columns = {name: _named(numbers, ids), **dates, count_name: counts, **values}
+        return pd.DataFrame(columns, copy=False)
 
     def _dated(self, kind: int, start_column: str, end_column: str) -> dict[str, Any]:
         events = events_of(self.totals(kind))

@@ -19,6 +19,7 @@ from hyperagents.core.tables import Capacity, Floats, Ids, Integers, Lengths, no
 EVENTS, NODES, HYPEREDGES, INCIDENCES = range(4)
 NOTHING = -1  # what a choice gives when there is nothing to choose
 ENDINGS = 0  # takes the place of EVENTS where endings are counted
+_FEW_ROWS = 24  # comparing them all is quicker than a hash table
 
 
 class EndingLog(NamedTuple):
@@ -96,6 +97,14 @@ def add_incidence(log: Log, hyperedge: int, node: int) -> None:
     log.hyperedge_of[row] = hyperedge
     log.node_of[row] = node
     log.counts[INCIDENCES] = row + 1
+
+
+def add_members(log: Log, hyperedge: int, nodes: Sequence[int]) -> None:
+    """`add_incidence` for each node, in the way that is quickest in plain Python."""
+    start = log.counts.item(INCIDENCES)
+    rows = slice(start, start + len(nodes))
+    log.hyperedge_of[rows], log.node_of[rows] = hyperedge, nodes
+    log.counts[INCIDENCES] = rows.stop
 
 
 @jitable
@@ -191,15 +200,33 @@ def roll_back(log: Log) -> None:
     log.counts[NODES:] = old_nodes(log), old_hyperedges(log), old_incidences(log)
 
 
+@jitable
 def drop_repeated_incidences(log: Log) -> None:
     """Keep the first of equal rows in the open event. Steps don't see each other's rows."""
-    rows = slice(old_incidences(log), log.counts[INCIDENCES])
-    pairs = zip(log.hyperedge_of[rows].tolist(), log.node_of[rows].tolist(), strict=True)
-    distinct = dict.fromkeys(pairs)
-    if len(distinct) < rows.stop - rows.start:
-        log.counts[INCIDENCES] = rows.start
-        for hyperedge, node in distinct:
-            add_incidence(log, hyperedge, node)
+    first, last = int(old_incidences(log)), int(log.counts[INCIDENCES])
+    if last - first > _FEW_ROWS:
+        _drop_among_many(log, first, last)
+        return
+    end = first
+    for row in range(first, last):
+        hyperedge, node, is_new = log.hyperedge_of[row], log.node_of[row], True
+        for kept in range(first, end):
+            if log.node_of[kept] == node and log.hyperedge_of[kept] == hyperedge:
+                is_new = False
+        if is_new:
+            log.hyperedge_of[end], log.node_of[end] = hyperedge, node
+            end += 1
+    log.counts[INCIDENCES] = end
+
+
+def _drop_among_many(log: Log, first: int, last: int) -> None:
+    seen = {np.int64(NOTHING)}
+    log.counts[INCIDENCES] = first
+    for row in range(first, last):
+        pair = (np.int64(log.hyperedge_of[row]) << 32) + log.node_of[row]
+        if pair not in seen:
+            seen.add(pair)
+            add_incidence(log, log.hyperedge_of[row], log.node_of[row])
 
 
 @jitable

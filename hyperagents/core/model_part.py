@@ -92,7 +92,7 @@ class ModelPart(Settings):
     def parameter_tuple(self) -> Any:
         """The parameters as a named tuple, which compiled code can read."""
         names = tuple(self.parameters())
-        return _named_values(names, tuple(getattr(self, name) for name in names))
+        return named_values(names, tuple(getattr(self, name) for name in names))
 
     def record(self) -> dict[str, Any]:
         """The table for a history's metadata."""
@@ -123,12 +123,12 @@ def code_name(part: type) -> str:
     return f"{part.__module__.removeprefix(SCENARIO_MODULE_PREFIX)}:{part.__name__}"
 
 
-def _named_values(names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+def named_values(names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
     return _tuple_class(names)(*values)
 
 
 @functools.cache
 def _tuple_class(names: tuple[str, ...]) -> Any:
     made: Any = collections.namedtuple("Parameters", names)  # type: ignore[misc]
-    copyreg.pickle(made, lambda values: (_named_values, (names, tuple(values))))
+    copyreg.pickle(made, lambda values: (named_values, (names, tuple(values))))
     return made

@@ -14,6 +14,7 @@ SEED = Parameter("the seed of all random choices", default=1, whole=True)
 # Seeds that we make have at most 15 digits, so spreadsheets and browsers keep them whole.
 _SEED_BITS = 48
 ARRIVALS, STRUCTURE, REPLICATES, CALIBRATION, ESTIMATES = range(5)
+ATTRIBUTES, DYNAMICS = 20, 21
 
 
 def as_seed(rng: Seed) -> int:

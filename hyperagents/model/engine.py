@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hyperagents.arrivals.base import Arrivals, next_block
+from hyperagents.arrivals.base import FIRST_BLOCK, Arrivals, next_block
 from hyperagents.core import streams
+from hyperagents.core.attributes.table import spare_changes
 from hyperagents.core.compiling.interrupts import interrupts_held
 from hyperagents.core.compiling.jit import Binder, BoundCall, jitable
 from hyperagents.core.history import History
@@ -25,6 +26,8 @@ from hyperagents.core.log import (
     EVENTS,
     NODES,
     Log,
+    add_incidence,
+    commit,
     latest_change,
     log_lengths,
     new_log,
@@ -32,6 +35,7 @@ from hyperagents.core.log import (
 )
 from hyperagents.core.tables import Capacity, Lengths, bytes_for, resized
 from hyperagents.model import needed_indexes
+from hyperagents.model.attribute_store import BYTES_A_CHANGE, AttributeStore, StoredAttribute
 from hyperagents.model.garbage_collection import before_allocating
 from hyperagents.model.start import log_of
 from hyperagents.rules import Rule
@@ -84,8 +88,10 @@ class Engine:
     _update_living: BoundCall
 
     def __init__(
-        self, rule: Rule, arrivals: Arrivals, seed: int, budget: Budget, start: History | None
+        self, rule: Rule, arrivals: Arrivals, seed: int, budget: Budget, start: History | None, attributes: AttributeStore,
     ) -> None:
+        self.attributes = attributes
+        self.memory_users: list[Any] = [attributes]  # others whose arrays follow the capacity
         self.rule, self.arrivals, self.budget, self._seed = rule, arrivals, budget, seed
         self.rng = streams.stream(seed, streams.STRUCTURE)
         log = new_log(rule.starting_hyperedges) if start is None else log_of(start)
@@ -102,6 +108,8 @@ class Engine:
         self.time = self._start_time  # the clock, if past the latest change
         self._timed = self.events  # the last event whose time is drawn
         self._has_no_more_times = False
+        self.own_joins = 0  # the events that are a node's own join, and no arrival
+        self._put_off: list[np.ndarray] = []  # drawn times that made way for those, latest first
         self._arrival_rng = streams.stream(seed, streams.ARRIVALS)
         past = np.zeros(0) if start is None else start.times
         self._arrival_state = arrivals.new_state(past, self._start_time)
@@ -109,6 +117,14 @@ class Engine:
     @property
     def events(self) -> int:
         return self.log.counts.item(EVENTS)
+
+    @property
+    def arrived(self) -> int:
+        """The number of events, without the nodes' own joins."""
+        return self.log.counts.item(EVENTS) - self.own_joins
+
+    def history(self, metadata: dict[str, Any] | None = None) -> History:
+        return History.of_log(self.log, self.clock, metadata or {}, self.attributes.records())
 
     @property
     def clock(self) -> float:
@@ -165,14 +181,46 @@ class Engine:
 
     def living(self) -> Living:
         """The index of the living, up to the last complete event."""
-        if not (living := self.indexes.living or self._tables.agents_living):
-            self._lay_out(self._tables._replace(agents_living=new_living()), self.capacity)
-            return self.living()
+        living = self.indexes.living or self._tables.agents_living or self.living_index()
         if self._update_living.direct:
             self._update_living.direct(0)
         elif rows := unread_rows(living, self.log):
             self._update_living(0, rows * 2 * _SECONDS_A_ROW)
         return living
+
+    def living_index(self) -> Living:
+        """The same index, as far as it has read."""
+        if not (living := self.indexes.living or self._tables.agents_living):
+            self._lay_out(self._tables._replace(agents_living=new_living()), self.capacity)
+            return self.living_index()
+        return living
+
+    def add_join(self, node: int, hyperedge: int) -> None:
+        """Let a node join a hyperedge now, in an event of its own."""
+        event, clock = self.events + 1, self.clock
+        self._reserve(Capacity(event, 0, 0, self.log.counts.item(-1) + 1), "A join")
+        with interrupts_held():
+            if self._timed >= event:
+                self._put_off.append(self.log.times[event : self._timed + 1].copy())
+            self.log.times[event], self._timed = clock, event
+            add_incidence(self.log, hyperedge, node)
+            commit(self.log)
+            self.rule.skip_event(self.state)
+            self.own_joins, self.is_steered = self.own_joins + 1, True
+
+    def roll_back(self) -> None:
+        """Forget the open event."""
+        roll_back(self.log)
+        for stored in self.attributes.values():
+            stored.roll_back(self.events)
+
+    def make_room_for_changes(self, stored: StoredAttribute, changes: int) -> None:
+        if (missing := changes - spare_changes(stored.table)) > 0:
+            rows, used = len(stored.table.changes.item), self._total_bytes(self.capacity)
+            purpose = f"Recording the changes of {stored.name}"
+            self.budget.check_memory(used + missing * BYTES_A_CHANGE, purpose)
+            affordable = int(self.budget.memory_bytes - used) // BYTES_A_CHANGE
+            stored.hold_changes(rows + min(missing + rows + _SMALLEST_CAPACITY, affordable))
 
     def allow_departures(self) -> None:
         if not self._tables.has_departures:
@@ -207,7 +255,8 @@ class Engine:
         self.make_room(*self.rule.mechanism.room(self.log, self.indexes, self.state))
 
     def make_room(self, nodes: int = 0, hyperedges: int = 0, incidences: int = 0) -> None:
-        if not has_room(self.log, self.capacity, nodes, hyperedges, incidences):
+        counts, most = self.log.counts.tolist(), self.capacity
+        if counts[1] + nodes > most[1] or counts[2] + hyperedges > most[2] or counts[3] + incidences > most[3]:
             needed = np.add(self.log.counts[NODES:], (nodes, hyperedges, incidences))
             self._reserve(Capacity(0, *needed.tolist()), f"Growing past event {self.events:,}")
 
@@ -218,6 +267,9 @@ class Engine:
         return self._loop.plainly(min(last_event, self.events + stretch))
 
     def _draw_times(self) -> None:
+        if self._put_off:
+            self._take_back_times()
+            return
         if self._has_no_more_times:
             return
         self._reserve(Capacity(self._timed + 1, 0, 0, 0), f"Growing past event {self.events:,}")
@@ -229,6 +281,15 @@ class Engine:
             self._arrival_state = self.arrivals.draw_checked(ahead, now, state, rng)
             self._has_no_more_times = ahead[-1] == math.inf
             self._timed += int(np.searchsorted(ahead, math.inf))
+
+    def _take_back_times(self) -> None:
+        """A few at a time, as the next join will put them off again."""
+        times, rest = np.split(self._put_off[-1], [FIRST_BLOCK])
+        last = self._timed + len(times)
+        self._reserve(Capacity(last, 0, 0, 0), f"Growing past event {self.events:,}")
+        with interrupts_held():
+            self.log.times[self._timed + 1 : last + 1], self._timed = times, last
+            self._put_off[-1:] = [rest] if len(rest) else []
 
     def _reserve(self, needed: Capacity, purpose: str) -> None:
         """Enlarge the arrays to at least `needed`, doubling them where the budget allows."""
@@ -254,6 +315,8 @@ class Engine:
     def _lay_out(self, tables: _Tables, capacity: Capacity) -> None:
         tables = resized(tables, tables.lengths(self.rule, capacity))
         log, indexes, state = tables[:3]
+        for stored in self.attributes.values():
+            stored.hold_items(capacity[stored.kind])
         # Each set of indexes has its own machine code.
         variant = [index is None for index in indexes]
         mechanism, shared = self.rule.mechanism, (log, indexes, state, self.rng)
@@ -279,7 +342,8 @@ class Engine:
         return self._bytes_for(self._tables, capacity) + self.other_bytes
 
     def _bytes_for(self, tables: _Tables, capacity: Capacity) -> int:
-        return bytes_for(tables, tables.lengths(self.rule, capacity))
+        others = sum(user.bytes_for(capacity) for user in self.memory_users)
+        return bytes_for(tables, tables.lengths(self.rule, capacity)) + others
 
     def _counts(self) -> list[int]:
         return self.log.counts.tolist()

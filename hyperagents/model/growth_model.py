@@ -8,20 +8,27 @@ import mesa
 from mesa.agent import AgentSet
 
 from hyperagents.arrivals import Arrivals, Steps
+from hyperagents.core.attributes.declaration import Attribute, declared_on
+from hyperagents.core.attributes.record import NOUNS
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, SignedStop, Stop
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES, alive
 from hyperagents.core.parameters import Parameter, check_keys, choose, from_kind, show
 from hyperagents.core.streams import Seed, as_seed
+from hyperagents.dynamics import Dynamics
 from hyperagents.model.agents.classes import HyperedgeAgent, NodeAgent
 from hyperagents.model.agents.population import Population
+from hyperagents.model.attribute_store import AttributeStore, Key
 from hyperagents.model.collector import Collector, Reporters
 from hyperagents.model.default_collector import StepTotals
+from hyperagents.model.dynamics_run import DynamicsRun
 from hyperagents.model.engine import Engine
 from hyperagents.model.garbage_collection import sparing_the_collector
 from hyperagents.model.mesa_bridge import LazyModel
+from hyperagents.model.no_growth import NoArrivals, NoGrowth
 from hyperagents.model.scheduler import Scheduler
 from hyperagents.model.start import Continuation, Start, as_history
+from hyperagents.model.steps.chooser import Chooser
 from hyperagents.rules import RULES, Rule
 from hyperagents.version import __version__
 
@@ -34,7 +41,8 @@ class GrowthModel(LazyModel):
     Parameters
     ----------
     rule
-        What an event does: a `Rule`, or a name such as "C_PR" or "ba" for its defaults.
+        What an event does: a `Rule`, or a name such as "C_PR" or "ba" for its defaults. With None
+        nothing grows, and only the agents and the dynamics act on the `start`.
     arrivals
         When events happen. The default is `Steps()`.
     rng
@@ -44,6 +52,8 @@ class GrowthModel(LazyModel):
         What to grow from, in place of the rule's own beginning. A `History` goes on from its
         `end`, with its ages and its Hawkes excitation. A hypergraph becomes event 0, at time 0:
         give the members of each hyperedge as a list or a dict, or a HyperNetX hypergraph.
+    dynamics
+        What happens to the nodes between events, such as a `Contagion`.
     node_class, hyperedge_class
         Your subclasses of `NodeAgent` and `HyperedgeAgent`. Their agents are made at birth.
     step_interval
@@ -65,11 +75,12 @@ class GrowthModel(LazyModel):
 
     def __init__(
         self,
-        rule: Rule | str = "M_PP",
+        rule: Rule | str | None = "M_PP",
         arrivals: Arrivals | None = None,
         *,
         rng: Seed = None,
         start: Start | None = None,
+        dynamics: Dynamics | None = None,
         node_class: type[NodeAgent] = NodeAgent,
         hyperedge_class: type[HyperedgeAgent] = HyperedgeAgent,
         step_interval: float | None = None,
@@ -81,6 +92,10 @@ class GrowthModel(LazyModel):
         **kwargs: Any,  # SolaraViz on Mesa 3.3 takes any other name for a required parameter
     ) -> None:
         rng = _one_seed(rng, kwargs)
+        if rule is None:
+            if start is None or arrivals is not None:
+                raise ValueError("With rule = None nothing grows: give a start, and no arrivals.")
+            rule, arrivals = NoGrowth(), NoArrivals()
         if isinstance(rule, type) and issubclass(rule, Rule):
             raise ValueError(f"rule is the class {rule.__name__}. Call it: {rule.__name__}(...).")
         if not isinstance(rule, Rule):
@@ -99,12 +114,16 @@ class GrowthModel(LazyModel):
         self._continuation = None if given is None else Continuation(given)
         budget = _checked(budget or Budget())
         self._rule = rule
-        self.engine = Engine(rule.underlying, arrivals or Steps(), self.seed, budget, given)
+        declared = _declared(node_class, hyperedge_class, dynamics)
+        attributes = AttributeStore.of(declared, given, self.seed)
+        arrivals = arrivals or Steps()
+        self.engine = Engine(rule.underlying, arrivals, self.seed, budget, given, attributes)
         self.population = Population(self, self.engine, node_class, hyperedge_class)
         rosters = (self.population.nodes, self.population.hyperedges)
         if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
             step_interval = step_interval or 1.0
-        self.scheduler = Scheduler(self, step_interval, self._defines("on_event"))
+        running = dynamics and self._start_dynamics(dynamics, given)
+        self.scheduler = Scheduler(self, step_interval, running)
 
         reporters = (model_reporters, agent_reporters, agenttype_reporters)
         classes: dict[type, type] = {NodeAgent: node_class, HyperedgeAgent: hyperedge_class}
@@ -116,7 +135,7 @@ class GrowthModel(LazyModel):
         self._totals = StepTotals(self.engine)
 
     def step(self) -> None:
-        """Run one event."""
+        """Run one event. Without growth, run for a `step_interval`, or else one unit of time."""
         self.scheduler.step()
 
     def grow(
@@ -150,6 +169,22 @@ class GrowthModel(LazyModel):
             if counted != self.n_events:
                 self._count_step()
 
+    def choose_node(self, **options: Any) -> NodeAgent | None:
+        """As `Event.choose_node`, for an agent's own use. It draws from the agents' `rng`."""
+        self._make_agents()
+        return Chooser(self, self.rng).choose_node(**options)
+
+    def choose_hyperedge(self, **options: Any) -> HyperedgeAgent | None:
+        """As `Event.choose_hyperedge`, for an agent's own use. It draws from the agents' `rng`."""
+        self._make_agents()
+        return Chooser(self, self.rng).choose_hyperedge(**options)
+
+    def schedule_action(
+        self, action: Callable[[], object], *, at: float | None = None, after: float | None = None
+    ) -> None:
+        """Call `action()` at a model time, or after a while."""
+        self.scheduler.schedule(action, at, after, None)
+
     def discard(self) -> None:
         """Free the model's memory now. Histories taken from it stay valid; the model doesn't."""
         self.__dict__.clear()
@@ -166,10 +201,14 @@ class GrowthModel(LazyModel):
         """All that has happened so far. It costs nothing to take, and later growth leaves it be."""
         self._turns.note_reader()
         settings = {"rule": self.rule.record(), "arrivals": self.arrivals.record()}
+        if dynamics := self.scheduler.dynamics:
+            settings["dynamics"] = dynamics.record()
+        if self.engine.attributes and self.scheduler.needs_agents:
+            self._ensure_begun()  # the starting agents may set their values
         metadata = {"version": __version__, "seed": self.seed, **settings}
         if self.engine.is_steered:
             metadata["steered"] = True  # by agents, so the rule alone doesn't explain it
-        history = History.of_log(self.engine.log, self.clock, metadata)
+        history = self.engine.history(metadata)
         return self._continuation.label(history) if self._continuation else history
 
     @property
@@ -182,13 +221,23 @@ class GrowthModel(LazyModel):
         self._make_agents()
         return self.population.hyperedges.all
 
-    def node(self, index: int) -> NodeAgent:
-        """The agent of the node with this number in the history."""
-        return self._agent(self.population.nodes.by_index, index)
+    def node(self, index: int | str | None = None, *, id: int | str | None = None) -> NodeAgent:
+        """The agent of a node, by its number in the history or by the data's id.
 
-    def hyperedge(self, index: int) -> HyperedgeAgent:
-        """The agent of the hyperedge with this number in the history."""
-        return self._agent(self.population.hyperedges.by_index, index)
+        Text is always an id. For an id that is a number, write `id=`.
+        """
+        return self._agent(NODES, index, id)
+
+    def hyperedge(
+        self, index: int | str | None = None, *, id: int | str | None = None
+    ) -> HyperedgeAgent:
+        """The agent of a hyperedge, as in `node`."""
+        return self._agent(HYPEREDGES, index, id)
+
+    def id_of(self, kind: int, index: int) -> int | str:
+        """What the history's tables call one of the NODES or HYPEREDGES."""
+        ids = self._ids(kind)
+        return index if ids is None else ids.item(index)
 
     @property
     def clock(self) -> float:
@@ -197,7 +246,8 @@ class GrowthModel(LazyModel):
 
     @property
     def n_events(self) -> int:
-        return self.engine.events
+        """The events so far. The history also counts each join that a node made by itself."""
+        return self.engine.arrived
 
     @property
     def n_nodes(self) -> int:
@@ -263,8 +313,26 @@ class GrowthModel(LazyModel):
             self._next_collection = (self.n_events // self._collect_every + 1) * self._collect_every
             self.datacollector.collect(self)
 
-    def _agent(self, agents: list[Any], index: int) -> Any:
+    def _start_dynamics(self, dynamics: Dynamics, start: History | None) -> DynamicsRun:
+        for name in {*dynamics.attributes} & {*self.population.nodes.hidden}:
+            raise ValueError(f"node_class has a {name} of its own, which hides the dynamics'.")
+        given = {one.name for one in (start.attributes if start else ()) if one.kind == NODES}
+        return DynamicsRun(dynamics, self.engine, self.seed, given >= {*dynamics.attributes})
+
+    def _ids(self, kind: int) -> Any:
+        total = self.engine.log.counts.item(kind)
+        return self._continuation.ids(kind, total) if self._continuation else None
+
+    def _agent(self, kind: int, index: Any, id_: Any) -> Any:
         self._make_agents()
+        agents = self.population.roster(kind).by_index
+        id_ = index if isinstance(index, str) else id_
+        if id_ is not None:
+            index = id_
+            if self._continuation and self._ids(kind) is not None:
+                index = self._continuation.number_of(kind, len(agents), id_)
+            if index is None or isinstance(index, str):
+                raise ValueError(f"No {NOUNS[kind]} has the id {show(id_)}.")
         agent = agents[Parameter(maximum=len(agents) - 1, whole=True).check("index", index)]
         if agent is None:
             raise ValueError(f"Number {index} has retired. The history keeps its record.")
@@ -283,6 +351,30 @@ def _one_seed(rng: Seed, from_mesa: dict[str, Any]) -> Seed:
         raise ValueError("Give the seed as rng or as seed, and not as both.")
     given = (rng, seed, getattr(from_mesa.get("scenario"), "rng", None))
     return next((one for one in given if one is not None), None)
+
+
+def _declared(
+    node_class: type, hyperedge_class: type, dynamics: Dynamics | None
+) -> dict[Key, Attribute]:
+    if not isinstance(dynamics, Dynamics | None):
+        raise ValueError(
+            f"dynamics = {show(dynamics)} is not valid. Give Contagion(...), or an instance of "
+            "your own subclass of Dynamics."
+        )
+    declared = {}
+    for given, base in ((node_class, NodeAgent), (hyperedge_class, HyperedgeAgent)):
+        if not (isinstance(given, type) and issubclass(given, base)):
+            key = f"{NOUNS[base._kind]}_class"
+            raise ValueError(f"{key} = {show(given)} is not a subclass of {base.__name__}.")
+        for name, attribute in declared_on(given).items():
+            if name in ("model", "unique_id", "pos", "index"):
+                raise ValueError(f"An attribute can't be called {name!r}: agents need that name.")
+            declared[base._kind, name] = attribute
+    for name, attribute in dynamics.attributes.items() if dynamics else ():
+        if (NODES, name) in declared:
+            raise ValueError(f"node_class and the dynamics both declare {name}. Keep one.")
+        declared[NODES, name] = attribute
+    return declared
 
 
 def _step_unless_retired(agent: mesa.Agent) -> None:

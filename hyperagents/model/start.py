@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hyperagents.core.history import History, Labels
-from hyperagents.core.log import Log, ending_log, new_log
+from hyperagents.core.log import NODES, Log, ending_log, new_log
 from hyperagents.core.parameters import show
 from hyperagents.model.new_ids import GrowingIds
 from hyperagents.rules import Rule
@@ -41,9 +41,19 @@ class Continuation:
     def __init__(self, start: History) -> None:
         calendar = {"dated": True} if start.metadata.get("dated") else {}
         self._metadata = {**calendar, "given_events": start.n_events}
+        self._numbers: dict[int, dict[Hashable, int]] = {}  # by kind and id
         self._node_ids = GrowingIds(start.node_ids)
         self._node_names = GrowingIds(start.node_names)
         self._hyperedge_ids = GrowingIds(start.hyperedge_ids)
+
+    def ids(self, kind: int, total: int) -> Labels | None:
+        return (self._node_ids if kind == NODES else self._hyperedge_ids).first(total)
+
+    def number_of(self, kind: int, total: int, id_: Hashable) -> int | None:
+        numbers, ids = self._numbers.setdefault(kind, {}), self.ids(kind, total)
+        if ids is not None:
+            numbers.update(zip(ids[len(numbers) :].tolist(), range(len(numbers), total), strict=True))
+        return numbers.get(id_)
 
     def label(self, grown: History) -> History:
         return replace(

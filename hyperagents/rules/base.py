@@ -90,6 +90,19 @@ class Rule(ModelPart):
         return self
 
     @property
+    def opens_events(self) -> bool:
+        """Whether the mechanism's `open_event` is applied."""
+        return True
+
+    @property
+    def compiles_steps(self) -> bool:
+        """Whether its steps that take an `Event` are to be compiled."""
+        return False
+
+    def skip_event(self, state: Any) -> None:
+        """Called when a node's own join has taken the next event's number."""
+
+    @property
     def steps(self) -> Mapping[str, Callable[..., None]]:
         """The steps of an event, by name and in order."""
         return dict(self.mechanism.steps)

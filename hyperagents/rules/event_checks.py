@@ -34,6 +34,11 @@ def check_room_was_enough(log: Log, nodes: int, hyperedges: int, incidences: int
 
 @jitable
 def check_rows(log: Log, indexes: Indexes) -> None:
+    check_rows_against(log, indexes, indexes.living)
+
+
+@jitable
+def check_rows_against(log: Log, indexes: Indexes, living: Living | None) -> None:
     first_row, is_grouped = old_incidences(log), True  # by hyperedge, as most events are
     for row in range(first_row, log.counts[INCIDENCES]):
         node, hyperedge = log.node_of[row], log.hyperedge_of[row]
@@ -41,7 +46,7 @@ def check_rows(log: Log, indexes: Indexes) -> None:
             raise ValueError("A step used NOTHING, which a choice gives when none can be chosen.")
         if not (0 <= node < log.counts[NODES] and 0 <= hyperedge < log.counts[HYPEREDGES]):
             raise ValueError("A step used a node or a hyperedge that doesn't exist.")
-        _check_with_the_past(indexes.living, log, node, hyperedge)
+        _check_with_the_past(living, log, node, hyperedge)
         is_grouped = is_grouped and (row == first_row or log.hyperedge_of[row - 1] <= hyperedge)
         start, end = first_row, row  # the rows that may hold the same pair
         if log.counts[INCIDENCES] - first_row > _FEW_ROWS:

@@ -166,32 +166,45 @@ def _unpacking(code: FrozenCode) -> FrozenCode:
     return freeze(call)
 
 
-def _inlined(code: FrozenCode, is_checked: bool, caller_counts: bool) -> Callable[..., Any]:
-    """A copy that compiled code can call. Its name is unique, as the linker goes by names."""
+def compiled_form(function: Callable[..., Any]) -> Any:
+    """One of the package's functions, for code that numba compiles by itself to call."""
+    return _inlined(freeze(function), False, True)
+
+
+def _inlined(
+    code: FrozenCode, is_checked: bool, caller_counts: bool, users_options: Any = None
+) -> Callable[..., Any]:
+    """A copy that compiled code can call. Its name is unique, as the linker goes by names.
+
+    A function's `users_options` are numba's options for the user's functions below it.
+    """
+    users_options = getattr(code.function, "users_options", users_options)
+    own_options = users_options if users_options and is_users_code(code.function) else {}
     # A caller that counts references would free an array that it gets from one that doesn't. Our
     # own functions take care not to return one there.
     counts = not code.never_allocates or (caller_counts and is_users_code(code.function))
     name = f"{code.function.__name__}_{code.digest[:12]}_{is_checked:d}{counts:d}"
+    name += "_step" * bool(users_options)
     if name not in _callees:
-        copy = code.copy(name, lambda callee: _inlined(callee, is_checked, counts))
-        options = intrinsics.INLINED | {"_nrt": counts, "boundscheck": is_checked}
+        copy = code.copy(name, lambda callee: _inlined(callee, is_checked, counts, users_options))
+        options = intrinsics.INLINED | {"_nrt": counts, "boundscheck": is_checked} | own_options
         _callees[name] = register_jitable(**options)(copy)
     return _callees[name]
 
 
 @functools.lru_cache(1024)
 def _key(name: str, digest: str, signature: tuple[Any, ...]) -> str:
-    facts = repr((digest, [*map(_spelt, signature)], _toolchain()))
+    facts = repr((digest, [*map(spelt, signature)], _toolchain()))
     plain_name = re.sub("[^A-Za-z0-9]+", "_", name).strip("_")[:40]
     return f"{plain_name}_{hashlib.sha256(facts.encode()).hexdigest()[:32]}"
 
 
-def _spelt(kind: Any) -> Any:
+def spelt(kind: Any) -> Any:
     """numba's own name for a named tuple's type leaves out its fields."""
     if hasattr(kind, "types"):  # a tuple
-        return getattr(kind, "fields", None), [*map(_spelt, kind.types)]
+        return getattr(kind, "fields", None), [*map(spelt, kind.types)]
     if isinstance(kind, types.StructRef):
-        return [*map(_spelt, kind.field_dict.values())]
+        return [*map(spelt, kind.field_dict.values())]
     return str(kind)
 
 
@@ -218,5 +231,7 @@ def _cause(error: Exception) -> str:
     if not own:
         return text[:500]
     before = re.split(r"Failed in nopython mode pipeline.*", text[: places[0].start()])[-1]
+    before = re.sub(r"(?s).*raised a specific error:\s*(\w+Error:)?|\s*raised from .*", "", before)
+    before = re.sub(r"\b(Node|Hyperedge|Event|Model)_[0-9a-f]{12}", r"\1", before)
     complaint = " ".join(re.split(r"\n\s*There are \d+ cand|During:", before)[0].split())
     return f"{Path(own[0][1]).name}, line {own[0][2]}: {complaint[:300]}"

@@ -53,6 +53,8 @@ class FrozenCode:
         Whether any of the functions comes from outside the package.
     is_storable
         False if it uses an object that another process couldn't be sure is the same.
+    attribute_names
+        Every name and text in the user's functions. Any attribute that they use is among them.
     """
 
     def __init__(self, function: FunctionType, callers: tuple[Any, ...]) -> None:
@@ -65,6 +67,10 @@ class FrozenCode:
         self._facts: list[Any] = [self.is_users, self.never_allocates, _essence(self._code)]
 
         names, self._attributes = _names_used(self._code)
+        self.attribute_names: set[str] = set()
+        if self.is_users:
+            constants = (step.argval for step in _instructions(self._code))
+            self.attribute_names = {one for one in constants if isinstance(one, str)}
         namespace = function.__globals__
         self._watch(getattr, function, "__code__")
         self._globals = {n: self._read(dict.get, namespace, n) for n in names if n in namespace}
@@ -136,6 +142,7 @@ class FrozenCode:
         self._facts.append(callee.digest)
         self._checks += callee._checks
         self.is_users |= callee.is_users
+        self.attribute_names |= callee.attribute_names
         self.is_storable &= callee.is_storable
         return callee
 

@@ -132,12 +132,15 @@ class Compiled(_Kernel):
 class Binder(_Kernel):
     """Makes a `functools.partial` of a function, which leaves only its last argument open.
 
-    Handing arrays and a Generator to compiled code takes 6 µs, and a bound call 0.2 µs.
+    Handing arrays and a Generator to compiled code takes 6 µs, and a bound call 0.2 µs. With
+    `advice` the function has no plain form, so code that can't compile raises, with that advice.
     """
 
-    def __init__(self, function: Callable[..., Any], name: str, last_type: type = int) -> None:
+    def __init__(
+        self, function: Callable[..., Any], name: str, last_type: type = int, advice: str = ""
+    ) -> None:
         super().__init__(function)
-        self.name, self._last_type = name, last_type
+        self.name, self._last_type, self._advice = name, last_type, advice
 
     def bind(
         self, name: str, arguments: tuple[Any, ...], seconds: float
@@ -148,7 +151,7 @@ class Binder(_Kernel):
         from hyperagents.core.compiling import backend
 
         requests = backend.request_binding(self.code, arguments, self._last_type())
-        if not (found := policy.obtain(name, requests, seconds)):
+        if not (found := policy.obtain(name, requests, seconds, self._advice)):
             return None
         pack, call = found
         with interrupts_held():

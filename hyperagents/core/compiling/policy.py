@@ -78,15 +78,24 @@ def should_look(name: str, seconds: float) -> bool:
     return is_worth_loading and time.monotonic() >= _usage[name].next_look
 
 
-def obtain(name: str, requests: list["Request"], seconds: float) -> list[Any] | None:
-    """The machine code for all requests, or None if the work is to be done plainly."""
+def is_compiler_off() -> bool:
+    return _mode() == "never"
+
+
+def obtain(
+    name: str, requests: list["Request"], seconds: float, advice: str = ""
+) -> list[Any] | None:
+    """The machine code for all requests, or None if the work is to be done plainly.
+
+    With `advice`, a failure to compile is an error that ends in it.
+    """
     _overall.plain_seconds = math.inf  # numba has started, so any load is cheap now
     missing = [request for request in requests if not request.load()]
-    if missing and not any(request.has_failed for request in missing):
+    if missing and (advice or not any(request.has_failed for request in missing)):
         if _is_worth_waiting(name, seconds):
             with _announced(name):
                 background.wait_for(missing)
-                _compile(missing)
+                _compile(missing, advice)
         elif background.is_on():
             background.submit(missing)
     found = [request.load() for request in requests]
@@ -99,11 +108,13 @@ def obtain(name: str, requests: list["Request"], seconds: float) -> list[Any] | 
     return None
 
 
-def _compile(requests: list["Request"]) -> None:
+def _compile(requests: list["Request"], advice: str) -> None:
     try:
         for request in requests:
             request.compile()
     except ValueError as error:  # a user's code is beyond numba
+        if advice:
+            raise ValueError(f"{error}\n{advice}") from None
         if _mode() == "always":
             raise
         _LOGGER.warning("hyperagents: %s\nIt goes on in plain Python, which is far slower.", error)

@@ -82,14 +82,27 @@ def update_living(living: Living, log: Log, with_open_event: bool) -> None:
     seen = living.seen
     for kind in (NODES, HYPEREDGES, INCIDENCES):
         total = log.counts[kind] if with_open_event else committed(log, kind)
-        for item in range(seen[kind], total):
-            _add(pool_of(living, kind), item)
-            if kind == INCIDENCES:
-                _append(living.memberships, log.node_of[item], item)
-                _append(living.members, log.hyperedge_of[item], item)
-        seen[kind] = total
+        for _ in range(seen[kind], total):
+            read_item(living, log, kind)
     while seen[ENDINGS] < log.endings.counts[ENDINGS]:
-        _forget(living, log, log.endings.kind[seen[ENDINGS]], log.endings.item[seen[ENDINGS]])
+        read_ending(living, log)
+
+
+@jitable
+def read_item(living: Living, log: Log, kind: int) -> None:
+    """Read the next node, hyperedge or incidence."""
+    item = living.seen[kind]
+    _add(pool_of(living, kind), item)
+    if kind == INCIDENCES:
+        _append(living.memberships, log.node_of[item], item)
+        _append(living.members, log.hyperedge_of[item], item)
+    living.seen[kind] = item + 1
+
+
+@jitable
+def read_ending(living: Living, log: Log) -> None:
+    row = living.seen[ENDINGS]
+    _forget(living, log, log.endings.kind[row], log.endings.item[row])
 
 
 def unread_rows(living: Living, log: Log) -> int:
@@ -105,6 +118,11 @@ def pool_of(living: Living, kind: int) -> Pool:
     if kind == NODES:
         return living.nodes
     return living.hyperedges if kind == HYPEREDGES else living.incidences
+
+
+@jitable
+def lists_of(living: Living, kind: int) -> Lists:
+    return living.memberships if kind == NODES else living.members
 
 
 @jitable
@@ -138,6 +156,25 @@ def sort_rows(lists: Lists, owner: int) -> None:
 
 
 @jitable
+def order_rows(lists: Lists, owner: int) -> None:
+    """`sort_rows` for compiled code. The rows are in order but for those that filled a gap."""
+    for end in range(1, length_of(lists, owner)):
+        row, place = row_at(lists, owner, end), end
+        while place and row_at(lists, owner, place - 1) > row:
+            place -= 1
+            swap_rows(lists, owner, row, place)
+
+
+@jitable
+def swap_rows(lists: Lists, owner: int, row: int, place: int) -> None:
+    """Move a row to a place in its owner's list, and the row that was there to where it was."""
+    start, before = start_of(lists, owner), lists.place[row]
+    other = lists.blocks[start + place]
+    lists.blocks[start + before], lists.place[other] = other, before
+    lists.blocks[start + place], lists.place[row] = row, place
+
+
+@jitable
 def choose_from(pool: Pool, uniform: float) -> int:
     return pool.items[int(uniform * pool.size[0])] if pool.size[0] else NOTHING
 
@@ -153,13 +190,19 @@ def choose_living(living: Living, log: Log, kind: int, preferential: bool, unifo
 
 @jitable
 def is_member(living: Living, log: Log, node: int, hyperedge: int) -> bool:
+    return row_of(living, log, node, hyperedge) != NOTHING
+
+
+@jitable
+def row_of(living: Living, log: Log, node: int, hyperedge: int) -> int:
+    """The row of a living membership, or NOTHING."""
     by_node = length_of(living.memberships, node) < length_of(living.members, hyperedge)
     lists, owner = (living.memberships, node) if by_node else (living.members, hyperedge)
     for place in range(length_of(lists, owner)):
         row = row_at(lists, owner, place)
         if log.node_of[row] == node and log.hyperedge_of[row] == hyperedge:
-            return True
-    return False
+            return row
+    return NOTHING
 
 
 @jitable

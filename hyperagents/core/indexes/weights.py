@@ -141,6 +141,7 @@ def weight_bound(weights: Weights) -> float:
     return weights.progress[0]["top_weight"]
 
 
+@jitable
 def fitness_bound(weights: Weights) -> float:
     return weights.progress[0]["top_fitness"]
 

@@ -1,9 +1,6 @@
 """What agents ask of the arrays: their hyperedges, their members, and leave to go."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from hyperagents.core.compiling.interrupts import interrupts_held
 from hyperagents.core.compiling.jit import compiled_if_worthwhile
@@ -12,14 +9,13 @@ from hyperagents.core.indexes.living import (
     Living,
     Moment,
     length_of,
-    lengths,
-    pool_of,
+    lists_of,
     retire,
     row_at,
     rows_of,
     sort_rows,
 )
-from hyperagents.core.log import HYPEREDGES, NODES, NOTHING, Log, committed
+from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES, Log
 from hyperagents.core.tables import Ids
 from hyperagents.model.engine import Engine
 
@@ -31,19 +27,12 @@ class Adjacency:
         self._engine = engine
 
     def count(self, kind: int, index: int) -> int:
-        return lengths(self._lists(kind)).item(index)
-
-    def shares(self, kind: int, preferential: bool) -> NDArray[Any]:
-        """By number: the degree or size if preferential, or else 1. It is 0 once retired."""
-        items, living = committed(self._engine.log, kind), self._engine.living()
-        if preferential:
-            return lengths(self._lists(kind))[:items]
-        return pool_of(living, kind).place[:items] != NOTHING
+        return self._lists(kind).heads.item(4 * index + 1)
 
     def across(self, kind: int, index: int) -> list[int]:
         """A node's hyperedges or a hyperedge's members, in the order of joining."""
-        rows = np.sort(rows_of(self._lists(kind), index))
-        return self._owners(_other_kind(kind))[rows].tolist()
+        rows = sorted(rows_of(self._lists(kind), index).tolist())
+        return [*map(self._owners(_other_kind(kind)).item, rows)]
 
     def neighbours(self, kind: int, index: int) -> list[int]:
         other = _other_kind(kind)
@@ -54,13 +43,14 @@ class Adjacency:
     def retire(self, kind: int, index: int) -> None:
         self._engine.allow_departures()
         # Rows end in their list's order, which so far depends on when anyone looked.
-        sort_rows(self._lists(kind), index)
+        if kind != INCIDENCES:
+            sort_rows(self._lists(kind), index)
         moment = (self._engine.clock, self._engine.events)
         with interrupts_held():
             _retire(self._engine.living(), self._engine.log, kind, index, moment)
 
     def _lists(self, kind: int) -> Lists:
-        return _lists_of(self._engine.living(), kind)
+        return lists_of(self._engine.living(), kind)
 
     def _owners(self, kind: int) -> Ids:
         return self._engine.log.node_of if kind == NODES else self._engine.log.hyperedge_of
@@ -70,12 +60,8 @@ def _other_kind(kind: int) -> int:
     return HYPEREDGES if kind == NODES else NODES
 
 
-def _lists_of(living: Living, kind: int) -> Lists:
-    return living.memberships if kind == NODES else living.members
-
-
 def _seconds_to_retire(living: Living, log: Log, kind: int, index: int, moment: Moment) -> float:
-    return 2e-5 * length_of(_lists_of(living, kind), index)
+    return 2e-5 * (1 if kind == INCIDENCES else length_of(lists_of(living, kind), index))
 
 
 @compiled_if_worthwhile(_seconds_to_retire)

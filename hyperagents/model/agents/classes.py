@@ -1,6 +1,7 @@
 """Nodes and hyperedges as Mesa agents. Each is a view of the model's arrays."""
 
 import copy
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import mesa
@@ -37,6 +38,15 @@ class HypergraphAgent(mesa.Agent):
         super().__init__(model)
 
     @property
+    def id(self) -> int | str:
+        """What the history's tables call it: the data's id, or else its `index`."""
+        return vars(self).get("id", self.model.id_of(self._kind, self.index))
+
+    @id.setter
+    def id(self, value: Any) -> None:
+        vars(self)["id"] = value  # a user's class may have an id of its own
+
+    @property
     def age(self) -> float:
         return self.model.clock - self.born
 
@@ -59,7 +69,16 @@ class HypergraphAgent(mesa.Agent):
         return population.roster(self._kind).select(indices)
 
     def on_birth(self) -> None:
-        """Called once the event that made this agent is complete."""
+        """Called once the event that made this agent is complete.
+
+        In a class that declares an `Attribute`, it is called before a step of yours sees the agent.
+        """
+
+    def schedule(
+        self, action: Callable[[], object], *, at: float | None = None, after: float | None = None
+    ) -> None:
+        """Call `action()` at a model time, or after a while, unless this agent retires first."""
+        self.model.scheduler.schedule(action, at, after, self)
 
     def on_retire(self) -> None:
         """Called once this agent has retired, whatever the cause."""
@@ -129,6 +148,21 @@ class NodeAgent(HypergraphAgent):
         """The hyperedges that hold this node, in the order of joining."""
         population = self.model.population
         return population.hyperedges.select(population.adjacency.across(NODES, self.index))
+
+    def join(self, hyperedge: "HyperedgeAgent") -> None:
+        """Enter a hyperedge, unless this node is in it.
+
+        Within a growth step it is part of that event. Otherwise it happens at once, and is an event
+        of its own in the history.
+        """
+        self.model.population.join(self, hyperedge)
+
+    def leave(self, hyperedge: "HyperedgeAgent") -> None:
+        """Leave a hyperedge, if this node is in it. A hyperedge that is emptied retires.
+
+        Within a growth step it takes effect when the event is complete.
+        """
+        self.model.population.leave(self, hyperedge)
 
     def on_join(self, hyperedge: "HyperedgeAgent") -> None:
         """Called for each hyperedge that this node enters, those of its birth included."""

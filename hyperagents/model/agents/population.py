@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import mesa
 
-from hyperagents.core.indexes.living import Living
+from hyperagents.core.attributes.table import record_change
+from hyperagents.core.indexes.living import Living, row_of
 from hyperagents.core.log import (
     ENDINGS,
     HYPEREDGES,
@@ -36,10 +37,11 @@ class Population:
         self, model: "GrowthModel", engine: Engine, node_class: type, hyperedge_class: type
     ) -> None:
         self._engine = engine
-        self.nodes = Roster(model, "node_class", node_class, NodeAgent)
-        self.hyperedges = Roster(model, "hyperedge_class", hyperedge_class, HyperedgeAgent)
+        self.nodes = Roster(model, node_class, NodeAgent)
+        self.hyperedges = Roster(model, hyperedge_class, HyperedgeAgent)
         self.adjacency = Adjacency(engine)
-        self.is_awake = self.is_event_open = False
+        self.is_awake = False
+        self.open_event: Any = None  # the `Event`, while its steps are applied
         self.has_users_class = self.nodes.is_users or self.hyperedges.is_users
         self.users_hooks = self.nodes.hooks | self.hyperedges.hooks
         self._next_event = 0  # the first whose agents may not exist yet
@@ -48,6 +50,8 @@ class Population:
         self._given_events = engine.events
         self._new_fitness: dict[tuple[int, int], float] = {}  # set while an event was open
         self._doomed: list[tuple[int, int]] = []  # removed while an event was incomplete
+        self._greeted: set[Any] = set()  # newborns whose on_birth came before the steps
+        self._greets = [r for r in (self.nodes, self.hyperedges) if r.sets_first_values]
         self._hooks: deque[tuple[Any, ...]] = deque()
         self.is_catching_up = False
         self.keeps_agents_uncopied = False  # while data is collected
@@ -77,17 +81,20 @@ class Population:
             return
         self.is_catching_up = True
         try:
-            while self._new_fitness and not self.is_event_open:
+            while self._new_fitness and not self.open_event:
                 (kind, index), fitness = self._new_fitness.popitem()
                 self._engine.set_fitness(kind, index, fitness)
             if self._next_event <= (last_event := self._engine.events):
                 self._make_committed(last_event)
-            has_doomed = self._doomed and not self.is_event_open
+            has_doomed = self._doomed and not self.open_event
             if has_doomed or self._next_ending < self._engine.log.endings.counts.item(ENDINGS):
                 self._retire()
             while self._hooks:
                 hook, *arguments = self._hooks.popleft()
                 hook(*arguments)
+                if self._next_event <= self._engine.events:  # it has joined a hyperedge
+                    self._make_committed(self._engine.events)
+                    self._retire()
         finally:
             self.is_catching_up = False
 
@@ -98,16 +105,44 @@ class Population:
         return self._new_fitness.get((kind, index), self._engine.fitness(kind, index))
 
     def set_fitness(self, kind: int, index: int, fitness: float) -> None:
-        if self.is_event_open:
+        if self.open_event:
             self._new_fitness[kind, index] = fitness
         else:
             self._engine.set_fitness(kind, index, fitness)
 
     def remove(self, kind: int, index: int) -> None:
         self._doomed.append((kind, index))
-        if not self.is_event_open and self._next_event > self._engine.events:
+        if not self.open_event and self._next_event > self._engine.events:
             self._retire()
             self.catch_up()
+
+    def spare(self, kind: int, index: int) -> None:
+        """Take back a removal of the open event."""
+        self._doomed[:] = [doomed for doomed in self._doomed if doomed != (kind, index)]
+
+    def join(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> None:
+        if self.open_event:
+            self.open_event.join(node, hyperedge)
+        elif self._row(node, hyperedge) == NOTHING:
+            self._engine.add_join(node.index, hyperedge.index)
+            self.catch_up()
+
+    def leave(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> None:
+        if self.open_event:
+            self.open_event.leave(node, hyperedge)
+        elif (row := self._row(node, hyperedge)) != NOTHING:
+            self.remove(INCIDENCES, row)
+
+    def set_attribute(self, agent: Any, name: str, value: Any) -> None:
+        engine = self._engine
+        stored = engine.attributes[agent._kind, name]
+        code, event = stored.coding.encode(value), engine.events + bool(self.open_event)
+        engine.make_room_for_changes(stored, 1)
+        record_change(stored.table, agent.index, code, engine.clock, event)
+
+    def _row(self, node: NodeAgent, hyperedge: HyperedgeAgent) -> int:
+        pair = self.nodes.index_of(node), self.hyperedges.index_of(hyperedge)
+        return int(row_of(self._engine.living(), self._engine.log, *pair))
 
     def check_budget(self) -> None:
         if len(self.nodes.by_index) + len(self.hyperedges.by_index) > self._affordable:
@@ -117,10 +152,17 @@ class Population:
         """Make the agents of the open event so far, for a user's step to work with."""
         self.nodes.make(self._engine.log.counts.item(NODES), time)
         self.hyperedges.make(self._engine.log.counts.item(HYPEREDGES), time)
+        for roster in self._greets:
+            first = old_nodes if roster is self.nodes else old_hyperedges
+            for agent in roster.by_index[first(self._engine.log) :]:
+                if agent not in self._greeted:
+                    self._greeted.add(agent)
+                    agent.on_birth()
 
     def drop_newborns(self) -> None:
         log = self._engine.log
         self._doomed.clear()
+        self._greeted.clear()
         self._new_fitness.clear()
         self.nodes.cut(old_nodes(log))
         self.hyperedges.cut(old_hyperedges(log))
@@ -180,7 +222,9 @@ class Population:
 
         if "on_birth" in self.users_hooks:
             newborns = nodes[added(log.nodes_after)] + hyperedges[added(log.hyperedges_after)]
-            self._hooks += [(agent.on_birth,) for agent in newborns if agent is not None]
+            due = (agent for agent in newborns if agent is not None and agent not in self._greeted)
+            self._hooks += [(agent.on_birth,) for agent in due]
+        self._greeted.clear()
         if "on_join" in self.users_hooks:
             rows = added(log.incidences_after)
             pairs = zip(log.hyperedge_of[rows].tolist(), log.node_of[rows].tolist(), strict=True)
@@ -192,6 +236,6 @@ class Population:
                     )
 
     def __getstate__(self) -> dict[str, Any]:
-        if self.is_event_open:
+        if self.open_event:
             raise ValueError("A model can't be copied within a growth step. Use on_event.")
         return vars(self) | {"is_catching_up": False, "keeps_agents_uncopied": False}

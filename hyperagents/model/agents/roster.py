@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import mesa
 from mesa.agent import AgentSet
 
+from hyperagents.core.attributes.declaration import declared_on
 from hyperagents.core.indexes.living import Pool
 from hyperagents.core.log import NOTHING
 from hyperagents.core.parameters import show
-from hyperagents.model.agents.classes import fill
+from hyperagents.model.agents.attributes import lend
+from hyperagents.model.agents.classes import HypergraphAgent, NodeAgent, fill
 
 if TYPE_CHECKING:
     from hyperagents.model.growth_model import GrowthModel
@@ -19,13 +21,17 @@ _CALLED_BY_EVENTS = ("__new__", "__init__", "on_birth", "on_join", "on_leave", "
 
 
 class Roster:
-    def __init__(self, model: "GrowthModel", key: str, agent_class: type, base: type) -> None:
-        if not (isinstance(agent_class, type) and issubclass(agent_class, base)):
-            raise ValueError(f"{key} = {show(agent_class)} is not a subclass of {base.__name__}.")
+    def __init__(self, model: "GrowthModel", agent_class: type, base: Any) -> None:
         self._model, self._base = model, base
         self.agent_class: Any = agent_class
-        self.is_users = agent_class is not base
         self.hooks = set(filter(self.defines, _CALLED_BY_EVENTS))
+        declares = bool(declared_on(agent_class))
+        # Attributes live in arrays, so they alone are no reason to make agents.
+        self.is_users = agent_class is not base and (bool(self.hooks) or not declares)
+        # Whether its hooks may set attributes that a step reads of a newborn
+        self.sets_first_values = declares and bool(self.hooks & {"__init__", "on_birth"})
+        self._lent = [one.name for one in model.engine.attributes.of_kind(base._kind)]
+        self.hidden = [name for name in self._lent if not lend(agent_class, name)]
         self.by_index: list[Any] = []  # None for those that have retired
         self.all = model._agents_of_type(agent_class)
         self.retired: Any = weakref.WeakValueDictionary()  # by index, while others refer to them
@@ -40,6 +46,15 @@ class Roster:
         return index < len(self.by_index) and (
             self.by_index[index] is agent or self.retired.get(index) is agent
         )
+
+    def index_of(self, agent: Any) -> int:
+        """Raises unless it is one of the living here."""
+        agents = self.by_index
+        if isinstance(agent, HypergraphAgent) and agent.index < len(agents) and agents[agent.index] is agent:
+            return agent.index
+        role = "a node" if self._base is NodeAgent else "a hyperedge"
+        hint = " A choice gives None when there is nothing to choose." if agent is None else ""
+        raise ValueError(f"{show(agent)} is not {role} of this model, or has retired.{hint}")
 
     def select(self, indices: Iterable[int]) -> AgentSet:
         return AgentSet(map(self.by_index.__getitem__, indices), random=self.all.random)
@@ -87,5 +102,7 @@ class Roster:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, retired=weakref.WeakValueDictionary(state["retired"]))
+        for name in self._lent:
+            lend(self.agent_class, name)
         for agent, own in vars(self).pop("states"):
             fill(agent, own)

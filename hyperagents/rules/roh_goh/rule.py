@@ -188,6 +188,9 @@ class RohGoh(Rule):
             np.zeros(1, NOTES),
         )
 
+    def skip_event(self, state: State) -> None:
+        state.uniforms[:] = np.roll(state.uniforms, 1, axis=0)  # they go by the event's number
+
     @property
     def degree_law(self) -> LimitLaw | None:
         return theory.degree_law(self)

@@ -1,0 +1,1 @@
+"""Growth steps that users write against an `Event`, in plain Python and compiled."""
