@@ -10,6 +10,8 @@ NAMES = (
     "arrivals",
     "options",
     "own_parts",
+    "own_steps",
+    "contagion",
     "first_start",
     "inspection",
     "reading",

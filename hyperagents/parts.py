@@ -29,7 +29,15 @@ from hyperagents.core.log import (
     old_nodes,
 )
 from hyperagents.core.parameters import parameter
-from hyperagents.dynamics.present import get_value, living_nodes, member_now, random_hyperedge_of, random_node, set_value, size_now
+from hyperagents.dynamics.present import (
+    get_value,
+    living_nodes,
+    member_now,
+    random_hyperedge_of,
+    random_node,
+    set_value,
+    size_now,
+)
 from hyperagents.dynamics.process import Process
 from hyperagents.inference.likelihoods.base import Axis, Likelihood
 from hyperagents.inference.likelihoods.counts import NewNodesLikelihood
@@ -43,11 +51,11 @@ __all__ = [
     "NODES",
     "NOTHING",
     "Axis",
- "Process", "get_value", "living_nodes", "member_now", "random_hyperedge_of", "random_node", "set_value", "size_now",
     "Findings",
     "Likelihood",
     "Mechanism",
     "NewNodesLikelihood",
+    "Process",
     "WeightLaw",
     "add_hyperedge",
     "add_incidence",
@@ -58,10 +66,13 @@ __all__ = [
     "copy_hyperedge",
     "degree",
     "event_time",
+    "get_value",
     "intensity_log_likelihood",
     "is_member",
     "jitable",
     "link",
+    "living_nodes",
+    "member_now",
     "most_of_poisson",
     "newcomer",
     "newcomers",
@@ -71,5 +82,9 @@ __all__ = [
     "old_nodes",
     "parameter",
     "poisson",
+    "random_hyperedge_of",
+    "random_node",
+    "set_value",
     "size",
+    "size_now",
 ]

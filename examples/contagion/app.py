@@ -10,7 +10,7 @@ from hyperagents.app import keep_solara_offline, make_charts_component, make_pic
 def explanation(model):
     return solara.Text(
         "People infect each other in groups, and newcomers avoid the infected. A step is five "
-        f"newcomers, or about a day. This run has infectivity {model.infectivity:g}, recovery "
+        f"newcomers, or about a day. This run has infection {model.infection:g}, recovery "
         f"{model.recovery:g} and appeal {model.appeal:g}. Press Reset to apply the sliders."
     )
 
@@ -23,13 +23,13 @@ keep_solara_offline()
 page = SolaraViz(
     Contagion(),
     components=[
-        make_picture_component(colour="infected"),
+        make_picture_component(colour="state"),
         make_plot_component({"share infected": "#e6007e"}, post_process=set_axes),
         explanation,
         make_charts_component(),
     ],
     model_params={
-        "infectivity": Slider("Infectivity", 0.04, 0, 0.2, 0.01),
+        "infection": Slider("Infection", 0.04, 0, 0.2, 0.01),
         "recovery": Slider("Recovery", 0.15, 0, 0.5, 0.01),
         "appeal": Slider("Appeal of the infected", 0.1, 0, 1, 0.1),
     },

@@ -4,4 +4,4 @@ import hyperagents as ha
 
 
 class Person(ha.NodeAgent):
-    introductions = 0
+    introductions = ha.Attribute(0)

@@ -16,6 +16,7 @@ def introduce(event):
 
 
 class Introductions(ha.GrowthModel):
-    def __init__(self, invitations=1, rng=1):
-        super().__init__(ha.CustomRule(add=[introduce]), rng=rng, node_class=Person)
+    def __init__(self, invitations=1, rng=1, compiled=False):
+        rule = ha.CustomRule(add=[introduce], compiled=compiled)
+        super().__init__(rule, rng=rng, node_class=Person)
         self.invitations = invitations

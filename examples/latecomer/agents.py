@@ -4,10 +4,8 @@ import hyperagents as ha
 
 
 class Firm(ha.NodeAgent):
-    def on_birth(self):
-        if self.latecomer:
-            self.fitness = self.model.advantage
+    latecomer = ha.Attribute(False)
 
-    @property
-    def latecomer(self):
-        return self.index == self.model.firms_before
+    def on_birth(self):
+        if self.index == self.model.firms_before:
+            self.latecomer, self.fitness = True, self.model.advantage

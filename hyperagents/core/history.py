@@ -100,11 +100,19 @@ class History:
         for column in endings:
             column.flags.writeable = False
         object.__setattr__(self, "endings", endings)
-        records = (one.until(self.end, last, self.totals(one.kind)[last]) for one in self.attributes)
+        records = (
+            one.until(self.end, last, self.totals(one.kind)[last]) for one in self.attributes
+        )
         object.__setattr__(self, "attributes", tuple(records))
 
     @classmethod
-    def of_log(cls, log: Log, end: float, metadata: Mapping[str, Any], attributes: tuple[AttributeRecord, ...] = ()) -> "History":
+    def of_log(
+        cls,
+        log: Log,
+        end: float,
+        metadata: Mapping[str, Any],
+        attributes: tuple[AttributeRecord, ...] = (),
+    ) -> "History":
         """The committed events of a log, without a copy."""
         endings = Endings._make(c[: log.endings.counts[ENDINGS]] for c in log.endings[1:])
         times = log.times[: log.counts[EVENTS] + 1]

@@ -220,13 +220,21 @@ def drop_repeated_incidences(log: Log) -> None:
 
 
 def _drop_among_many(log: Log, first: int, last: int) -> None:
-    seen = {np.int64(NOTHING)}
+    """With a hash table of our own, since numba takes seconds to compile a set."""
+    slots = np.empty(2 * (last - first) + 1, np.int32)  # each holds a kept row, or NOTHING
+    for slot in range(len(slots)):
+        slots[slot] = NOTHING
     log.counts[INCIDENCES] = first
     for row in range(first, last):
-        pair = (np.int64(log.hyperedge_of[row]) << 32) + log.node_of[row]
-        if pair not in seen:
-            seen.add(pair)
-            add_incidence(log, log.hyperedge_of[row], log.node_of[row])
+        hyperedge, node = np.int64(log.hyperedge_of[row]), np.int64(log.node_of[row])
+        slot = int((hyperedge * 1_000_003 + node * 999_999_937) % len(slots))
+        while slots[slot] != NOTHING and (
+            log.node_of[slots[slot]] != node or log.hyperedge_of[slots[slot]] != hyperedge
+        ):
+            slot = (slot + 1) % len(slots)
+        if slots[slot] == NOTHING:
+            slots[slot] = log.counts[INCIDENCES]
+            add_incidence(log, int(hyperedge), int(node))
 
 
 @jitable

@@ -64,7 +64,10 @@ def _loop(
     def read_next_change(now: Present, state: Any) -> None:
         log, living, clock = now.log, now.living, now.clock[0]
         if _has_ending(now):
-            kind, item = log.endings.kind[living.seen[ENDINGS]], log.endings.item[living.seen[ENDINGS]]
+            kind, item = (
+                log.endings.kind[living.seen[ENDINGS]],
+                log.endings.item[living.seen[ENDINGS]],
+            )
             if kind == INCIDENCES:
                 on_leave(now, state, int(item))
             elif kind == NODES:
@@ -152,7 +155,7 @@ def _next_change(now: Present) -> float:
 
 @jitable
 def _has_room(now: Present) -> bool:
-    for place in range(len(now.attributes)):  # noqa: SIM110  (numba has no generators)
+    for place in range(len(now.attributes)):
         if spare_changes(now.attributes[place]) < now.living.seen[NODES]:
             return False
     return True

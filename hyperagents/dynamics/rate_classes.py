@@ -35,7 +35,9 @@ def propose(classes: RateClasses, point: float) -> int:
     while True:
         count = ends[level] - ends[level + 1]
         if point < count * classes.bounds[level] or ends[level + 1] == 0:
-            return classes.order[ends[level + 1] + min(int(point / classes.bounds[level]), count - 1)]
+            return classes.order[
+                ends[level + 1] + min(int(point / classes.bounds[level]), count - 1)
+            ]
         point -= count * classes.bounds[level]
         level += 1
 

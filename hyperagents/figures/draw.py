@@ -15,7 +15,7 @@ from hyperagents.scenes import words
 from hyperagents.scenes.cards import find_nodes
 from hyperagents.scenes.census import Census
 from hyperagents.scenes.charts import CHARTS, Moments
-from hyperagents.scenes.colours import BUILT_IN
+from hyperagents.scenes.colours import choices_for
 from hyperagents.scenes.director import Director
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def draw(
     suffix = "" if path is None else choose("The figure's suffix", Path(path).suffix, suffixes)
     title = words.title_of(moment) if title is None else str(title)
     if chart is None:
-        director = Director(shape, part, choose("colour", colour, BUILT_IN))
+        director = Director(shape, part, choose("colour", colour, choices_for(moment)))
         if around is not None:
             director.centre = _node(director.census.follow(moment), around)
         director.show(moment)

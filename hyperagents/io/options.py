@@ -38,6 +38,7 @@ class Options:
     skip_undated: bool = False
     sheet: str | None = None
     encoding: str = "utf-8"
+    attributes: Mapping[int, list[str]] = field(default_factory=dict)  # columns to keep, by kind
     notes: list[str] = field(default_factory=list)
 
     def refuse(self, problem: str, readings: Sequence[Reading]) -> NoReturn:
@@ -55,7 +56,7 @@ class Options:
 
 
 def inspect_command(given: Mapping[str, Any]) -> str:
-    chosen = {name: given[name] for name in sorted(given) if name != "data"}
+    chosen = {name: given[name] for name in sorted(given) if name not in ("data", "attributes")}
     return f"hyperagents inspect {quoted(str(given['data']))} {flags(chosen)}".strip()
 
 

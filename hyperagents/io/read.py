@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -10,14 +10,17 @@ from typing import Any, Literal, TypeAlias
 import pandas as pd
 
 from hyperagents.core.history import History
+from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.core.parameters import Parameter, choose, show
 from hyperagents.io.cells.times import TICKS_A_DAY
 from hyperagents.io.formats.files import HIF_SUFFIXES, suffix_of
 from hyperagents.io.formats.hif import read_hif
 from hyperagents.io.formats.opening import default_limit, hawkesnet_files, open_tables
+from hyperagents.io.formats.saved_attributes import restored
 from hyperagents.io.formats.table import tidy_name
 from hyperagents.io.layouts.roles import LAYOUTS
 from hyperagents.io.options import Options, inspect_command
+from hyperagents.io.rows.attributes import with_table_by_id
 from hyperagents.io.rows.hif import read_document
 from hyperagents.io.rows.records import assemble
 from hyperagents.io.rows.tables import read_tables
@@ -25,6 +28,7 @@ from hyperagents.io.rows.tables import read_tables
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 _TABLES = ("data", "nodes", "times")
 _ROLES = ("hyperedge", "node", "members", "source", "target", "parent", "count", "time")
+_ATTRIBUTES = {NODES: "node_attributes", HYPEREDGES: "hyperedge_attributes"}
 _CHOICES = {"layout": LAYOUTS, "decimal": (".", ","), "time_unit": TICKS_A_DAY}
 
 
@@ -52,6 +56,8 @@ def read(
     time_unit: str | None = None,
     decimal: str | None = None,
     skip_undated: bool = False,
+    node_attributes: Sequence[str] | Source | None = None,
+    hyperedge_attributes: Sequence[str] | Source | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     max_gb: float | None = None,
@@ -81,6 +87,8 @@ def read(
         Read numbers as dates that count "s", "ms", "us", "ns" or "days" from 1970, as Unix does.
     skip_undated
         Leave out the rows that have no time.
+    node_attributes, hyperedge_attributes
+        A list of the columns, or HIF attributes, to keep. Or a table or a file of them, by id.
     sheet, encoding
         The sheet of a workbook, and the encoding of a text file if it is not UTF-8.
     max_gb
@@ -96,16 +104,26 @@ def read(
     if not isinstance(data, str | PathLike | pd.DataFrame):
         raise ValueError(f"Give a path or a DataFrame to read, not {show(data)}.")
     given |= hawkesnet_files(data) if nodes is None else {}
-    options, tables = _options(given), [given.get(key) for key in _TABLES]
+    asked = {kind: given.pop(key) for kind, key in _ATTRIBUTES.items() if key in given}
+    listed = {kind: [*one] for kind, one in asked.items() if isinstance(one, list | tuple) and one}
+    options, tables = _options(given | {"attributes": listed}), [given.get(key) for key in _TABLES]
     path = None if isinstance(data, pd.DataFrame) else Path(given["data"]).expanduser()
     name = path.name if path else "The DataFrame"
     try:
         if path and suffix_of(path) in HIF_SUFFIXES:
             if nodes is not None or layout or columns or set(options.named) - {"time"}:
                 raise ValueError(f"{name} is not a table, so it has no columns to name.")
-            history = assemble(read_document(read_hif(path, options), options), options)
+            document = read_hif(path, options)
+            history = assemble(read_document(document, options), options)
+            history = restored(history, document.header.attributes if document.header else (), name)
         else:
             history = read_tables(*open_tables(tables, options), options)
+        for kind, own in asked.items():
+            if not isinstance(own, list | tuple):
+                by_id, _, _ = open_tables(
+                    [own, None, None], replace(options, columns=(), sheet=None)
+                )
+                history = with_table_by_id(history, kind, by_id, options)
     except UnicodeEncodeError as error:  # half a surrogate pair, which no file could hold
         raise ValueError(f"{name} holds text that is not valid Unicode.") from error
     for note in dict.fromkeys(options.notes):

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -88,5 +89,9 @@ def _write_table(history: History, table: pd.DataFrame, file: BinaryIO) -> None:
             if name == "time" and "event" in table and precisions is not None and zones is not None:
                 written = iso_dates_as_written(history.event_times, precisions, zones)
                 each = columns["event"]
+                if "attribute" in table:  # a change has a time of its own
+                    is_own, own = table["attribute"].notna().to_numpy(), to_numpy(times.indices)
+                    each = np.where(is_own, len(written) + own, table["event"])
+                    written = np.r_[written, iso_dates(to_numpy(times.dictionary))]
         columns[name] = pa.array(map(str, written.tolist()), TEXT).take(each)
     write_arrow_csv(pa.table(columns), file)

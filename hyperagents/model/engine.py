@@ -88,7 +88,13 @@ class Engine:
     _update_living: BoundCall
 
     def __init__(
-        self, rule: Rule, arrivals: Arrivals, seed: int, budget: Budget, start: History | None, attributes: AttributeStore,
+        self,
+        rule: Rule,
+        arrivals: Arrivals,
+        seed: int,
+        budget: Budget,
+        start: History | None,
+        attributes: AttributeStore,
     ) -> None:
         self.attributes = attributes
         self.memory_users: list[Any] = [attributes]  # others whose arrays follow the capacity
@@ -256,7 +262,11 @@ class Engine:
 
     def make_room(self, nodes: int = 0, hyperedges: int = 0, incidences: int = 0) -> None:
         counts, most = self.log.counts.tolist(), self.capacity
-        if counts[1] + nodes > most[1] or counts[2] + hyperedges > most[2] or counts[3] + incidences > most[3]:
+        if (
+            counts[1] + nodes > most[1]
+            or counts[2] + hyperedges > most[2]
+            or counts[3] + incidences > most[3]
+        ):
             needed = np.add(self.log.counts[NODES:], (nodes, hyperedges, incidences))
             self._reserve(Capacity(0, *needed.tolist()), f"Growing past event {self.events:,}")
 

@@ -52,7 +52,9 @@ class Continuation:
     def number_of(self, kind: int, total: int, id_: Hashable) -> int | None:
         numbers, ids = self._numbers.setdefault(kind, {}), self.ids(kind, total)
         if ids is not None:
-            numbers.update(zip(ids[len(numbers) :].tolist(), range(len(numbers), total), strict=True))
+            numbers.update(
+                zip(ids[len(numbers) :].tolist(), range(len(numbers), total), strict=True)
+            )
         return numbers.get(id_)
 
     def label(self, grown: History) -> History:

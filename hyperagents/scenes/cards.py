@@ -46,11 +46,13 @@ def card(
     partners = owners_of(history, other)[census.rows_of(kind, item)]
     listed = words.listed_names(history, other, partners, 3 if kind == NODES else 6)
     within = f", in hyperedges {listed}" if kind == NODES else f": nodes {listed}"
+    records = (one for one in history.attributes if one.kind == kind)
+    recorded = {one.name: one.listed(one.codes()[item])[0] for one in records}
     facts = [
         *births(history, kind, item, calendar),
         f"{count} {len(partners):,}" + within * bool(len(partners)),
         *(fact.texts[0] for fact in odds(census, kind, item)),
-        *(f"{key}: {words.cut(value, 60)}" for key, value in state.items()),
+        *(f"{key}: {words.cut(value, 60)}" for key, value in {**recorded, **state}.items()),
     ]
     (name,) = words.names(history, kind, item)
     return Card(f"{noun} {name}", facts, _course(history, kind, number, calendar))

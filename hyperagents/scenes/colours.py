@@ -20,7 +20,12 @@ from hyperagents.scenes import words
 from hyperagents.scenes.census import Census
 from hyperagents.scenes.scene import Key
 
-BUILT_IN = {"age": "Age", "degree": "Degree", "chance": "Chance to be chosen"}
+BUILT_IN = {
+    "age": "Age",
+    "degree": "Degree",
+    "chance": "Chance to be chosen",
+    "attribute": "Attribute",
+}
 INK, GREY, SLATE, FOCUS, NEWEST = "#1b2430", "#9aa4b1", "#3d4754", "#c2185b", "#e6a800"
 SIDE_COLOURS = ("#6a3d9a", "#00836a")
 BAND_TINTS = ("#7b52c9", "#00a0b0", "#6a9a1f", "#d1629b", "#4a76d0")
@@ -74,6 +79,26 @@ def by_chance(census: Census, nodes: Integers) -> Colouring:
     shades = np.full(len(nodes), len(colouring.palette))
     shades[is_known] = colouring.shades
     return Colouring(shades, [*colouring.palette, GREY], colouring.legend)
+
+
+def choices_for(history: History) -> list[str]:
+    return [*BUILT_IN, *(one.name for one in history.attributes if one.kind == NODES)]
+
+
+def by_record(history: History, name: str, nodes: Integers) -> Colouring:
+    """By a recorded attribute. "attribute" stands for the state, or else the first."""
+    records = {one.name: one for one in history.attributes if one.kind == NODES}
+    if not records:
+        return _plain(len(nodes), "node (no attributes)")
+    record = records.get(name) or records.get("state") or next(iter(records.values()))
+    codes = record.codes()[np.minimum(nodes, len(record.initial) - 1)]
+    if record.type != "text" or len(record.labels) > len(_CATEGORIES):
+        return attribute_colouring(record.name, record.listed(codes))
+    # Each text keeps its colour, whichever others are there at the moment.
+    palette = [*_CATEGORIES[: len(record.labels)], GREY]
+    keys = zip(palette, record.labels, strict=False)
+    legend = [Key("dot", [colour], words.cut(f"{record.name} {text}")) for colour, text in keys]
+    return Colouring(np.nan_to_num(codes, nan=len(palette) - 1).astype(np.int64), palette, legend)
 
 
 def attribute_colouring(name: str, values: Sequence[Any]) -> Colouring:

@@ -152,13 +152,15 @@ class Director:
     def _colouring(self, scene: Scene, beat: Beat | None) -> colours.Colouring:
         if callable(self.colour):
             return self.colour(scene.nodes) or colours.by_age(scene.nodes)
-        name = choose("colour", self.colour, colours.BUILT_IN)
+        name = choose("colour", self.colour, colours.choices_for(self.census.history))
         if name == "degree":
             return colours.by_degree(scene.degrees, self.top_degree)
         if name == "chance":
             census = Census(beat.before) if beat and beat.before else self.census
             return colours.by_chance(census, scene.nodes)
-        return colours.by_age(scene.nodes)
+        if name == "age":
+            return colours.by_age(scene.nodes)
+        return colours.by_record(self.census.history, name, scene.nodes)
 
 
 def top_degree(

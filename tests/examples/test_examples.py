@@ -31,16 +31,16 @@ def grown(model, events):
 def test_contagion_spreads_through_groups(load):
     contagion = load("contagion").Contagion
     assert grown(contagion(), 300).share_infected > 0.2
-    assert grown(contagion(infectivity=0), 300).share_infected < 0.05
+    assert grown(contagion(infection=0), 300).share_infected < 0.05
 
 
 def test_the_infected_attract_fewer_newcomers(load):
     contagion = load("contagion").Contagion
 
     def degree_ratio(appeal):
-        model = contagion(infectivity=0, recovery=0, imported=0.5, appeal=appeal)
+        model = contagion(infection=0, recovery=0, imported=0.5, appeal=appeal)
         people = grown(model, 300).nodes
-        gains, infected = np.array(people.get("degree")) - 2, np.array(people.get("infected"))
+        gains, infected = np.array(people.get("degree")) - 2, np.array(people.get("state")) == "I"
         return gains[infected].mean() / gains[~infected].mean()
 
     assert degree_ratio(0.1) < 0.25
@@ -67,6 +67,13 @@ def test_introductions_join_friends_and_make_hubs(load):
     assert sum(model.nodes.get("introductions")) == 1000
     without_guests = grown(introductions(invitations=0), 1000)
     assert model.history.degrees().max() > 2 * without_guests.history.degrees().max()
+
+
+def test_homophily_sorts_people_into_groups_of_like_opinion(load):
+    homophily = load("homophily").Homophily
+    choosy, tolerant = (grown(homophily(tolerance), 150) for tolerance in (0.1, 1))
+    assert choosy.disagreement < 0.6 * tolerant.disagreement
+    assert choosy.history.nodes()["moves"].sum() > 50 > tolerant.history.nodes()["moves"].sum()
 
 
 def test_the_new_rule_is_short():

@@ -80,7 +80,7 @@ def _side(stage: Stage, number: int) -> Any:
 
     def controls(section: str) -> list[Any]:
         settings, kinds = getattr(side, section), stage.setup.kinds(section)
-        in_lesson = {key for model in taught for key in model.to_table()[section]}
+        in_lesson = {key for model in taught for key in model.to_table().get(section, ())}
 
         def put(changed: Any) -> None:
             changed = replace(side, **{section: changed})
@@ -97,7 +97,7 @@ def _side(stage: Stage, number: int) -> Any:
         def setter(name: str) -> Callable[[Any], None]:
             return lambda value: put(settings.with_value(name, value))
 
-        label = {"rule": "Rule", "arrivals": "Arrivals"}[section]
+        label = section.capitalize()
         names = {kind: part.kind_in_words(kind) for kind, part in kinds.items()}
         chooser = select(place + label, settings.kind, names, stage.action(set_kind))
         rows = [field(label, chooser, class_="ha-wide")]
@@ -123,8 +123,7 @@ def _side(stage: Stage, number: int) -> Any:
     return tag(
         "div",
         place and tag("h3", place, style=f"color: {SIDE_COLOURS[number]}"),
-        *controls("rule"),
-        *controls("arrivals"),
+        *(row for section in side.parts() for row in controls(section)),
         class_="ha-group",
     )
 

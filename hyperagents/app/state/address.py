@@ -20,6 +20,7 @@ from hyperagents.app.state.setup import (
 from hyperagents.app.state.values import parsed, parsed_list, spelt
 from hyperagents.core.parameters import check_keys, choose, show
 from hyperagents.core.streams import SEED
+from hyperagents.dynamics import Contagion
 
 # Characters of an address. Two fitted processes with 200 levels each fit into the second.
 _MOST_QUERY, _MOST_QUERY_WITH_LISTS = 4000, 24_000
@@ -61,7 +62,7 @@ def read_address(query: str, opening: Setup, lessons: Mapping[str, Setup]) -> tu
         if faults and "rule" not in texts:  # the rest would pass for that lesson, or that data
             return opening, faults[0]
     if "rule" in texts:
-        setup = replace(setup, sides=(Side(),))
+        setup = replace(setup, sides=(_blank(opening, 0),))
     if texts.pop("sides", None) == "1":
         setup = setup.alone()
     # Mail programs and other sites add keys of their own, such as utm_source.
@@ -81,10 +82,10 @@ def changed(setup: Setup, values: Mapping[str, Any], faults: list[str], owner: s
         place, section = int(name.startswith(SECOND)), name.removeprefix(SECOND)
         own = [key for key in values if key == name or key.startswith(f"{name}.")]
         table = {key.removeprefix(name)[1:] or "kind": values.pop(key) for key in own}
-        sides += [Side()] * (bool(table) and place == len(sides))
+        sides += [_blank(setup, place)] * (bool(table) and place == len(sides))
         if table and isinstance(side := sides[place], Side):
             with _noting(faults):
-                part = _part(setup, side.parts()[section], table, name, faults)
+                part = _part(setup, side.parts().get(section, Contagion()), table, name, faults)
                 sides[place] = replace(side, **{section: part})
     setup = replace(setup, sides=tuple(sides))
     fields = {"seed": ("seed", SEED), "event": ("start", EVENT), "time": ("start_time", TIME)}
@@ -96,6 +97,13 @@ def changed(setup: Setup, values: Mapping[str, Any], faults: list[str], owner: s
             else:
                 setup = replace(setup, view=replace(setup.view, **{key: value}))
     return setup
+
+
+def _blank(setup: Setup, place: int) -> Side:
+    """A side with default parts. It keeps a user's classes, which an address can't name."""
+    sides = setup.models or [Side()]
+    own = sides[min(place, len(sides) - 1)]
+    return Side(model_class=own.model_class, model_options=own.model_options)
 
 
 def _part(setup: Setup, before: Any, table: dict[str, Any], name: str, faults: list[str]) -> Any:

@@ -23,7 +23,8 @@ class Display:
     def draw(self, setup: Setup, player: Player) -> None:
         moments, view = player.moments, setup.view
         self.is_large = any(map(is_too_large, moments))
-        state = player, [(moment.n_events, len(moment.endings.kind)) for moment in moments]
+        changes = [len(one.changes.item) for moment in moments for one in moment.attributes]
+        state = player, changes, [(m.n_events, len(m.endings.kind)) for m in moments]
         if (pictured := (state, view, player.beats)) != self._pictured:
             self._pictured = pictured
             self._draw_pictures(setup, player, moments)

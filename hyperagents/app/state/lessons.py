@@ -30,15 +30,16 @@ def open_scenario(path: str | Path, name: str, allow_code: bool = False) -> Setu
 
 def _setup_of(scenario: Scenario, name: str) -> Setup:
     """A scenario of one or two points. Its `[lesson]` table adds a question and a view."""
-    if any(point.has_users_classes for point in scenario.points):
-        raise ValueError("The page runs no classes of [model]. Show those with Mesa's SolaraViz.")
     table = _table("lesson", scenario.table.get("lesson", {}))
     check_keys(table, _KEYS, "[lesson]")
     for key in _TEXTS:
         if not isinstance(table.get(key, ""), str):
             raise ValueError(f"lesson.{key} must be text in quotes.")
     setup = Setup(
-        tuple(Side(point.rule, point.arrivals) for point in scenario.points),
+        tuple(
+            Side(p.rule, p.arrivals, p.dynamics, p.model_class, p.model_options)
+            for p in scenario.points
+        ),
         scenario.seed,
         View.from_table({k: table[k] for k in View.parameters() if k in table}, "lesson"),
         start=EVENT.check("lesson.start", table.get("start", 0)),

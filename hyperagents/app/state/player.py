@@ -10,7 +10,6 @@ from hyperagents.app.state.setup import MOST_EVENTS, Setup, Side
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget
 from hyperagents.model.engine import NoFurtherEventError
-from hyperagents.model.growth_model import GrowthModel
 from hyperagents.scenes.beats import Beat
 from hyperagents.scenes.narration import narrate
 
@@ -68,7 +67,8 @@ class Simulation(Run):
     """A growth that is simulated as far as it is looked at."""
 
     def __init__(self, side: Side, seed: int) -> None:
-        self._model = GrowthModel(side.rule, side.arrivals, rng=seed, budget=_BUDGET)
+        self._model = side.model_class(**side.parts(), rng=seed, **side.model_options)
+        self._model.budget = _BUDGET
         super().__init__(self._model.history)
         weakref.finalize(self, self._model.discard)
 

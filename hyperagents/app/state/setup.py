@@ -17,6 +17,8 @@ from hyperagents.core.parameters import (
     parameter,
     spell_list,
 )
+from hyperagents.dynamics import DYNAMICS, Dynamics
+from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import RULES, RohGoh, Rule
 from hyperagents.scenes import words
 from hyperagents.scenes.calendar import Calendar
@@ -27,7 +29,7 @@ from hyperagents.scenes.scene import SHAPES
 
 MOST_EVENTS = 2_000_000
 EVENT, TIME = Parameter(maximum=MOST_EVENTS, whole=True), Parameter(default=None)
-SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS}
+SECTIONS: dict[str, Mapping[str, Any]] = {"rule": RULES, "arrivals": ARRIVALS, "dynamics": DYNAMICS}
 SECOND = "b."  # before the keys of the second side
 # By setting of the view, its choices in words
 VIEW_CHOICES: dict[str, Mapping[str, str]] = {
@@ -61,12 +63,17 @@ class View(Settings):
 class Side:
     rule: Rule = field(default_factory=lambda: RohGoh("M_PP"))
     arrivals: Arrivals = field(default_factory=Steps)
+    dynamics: Dynamics | None = None
+    # A user's classes, which only a scenario on the command line can bring
+    model_class: type[GrowthModel] = GrowthModel
+    model_options: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def to_table(self) -> dict[str, Any]:
-        return {"rule": self.rule.to_table(), "arrivals": self.arrivals.to_table()}
+        return {section: part.to_table() for section, part in self.parts().items()}
 
     def parts(self) -> dict[str, Any]:
-        return {"rule": self.rule, "arrivals": self.arrivals}
+        dynamics = {"dynamics": self.dynamics} if self.dynamics else {}
+        return {"rule": self.rule, "arrivals": self.arrivals, **dynamics}
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +198,7 @@ class Setup:
             names.append(side.arrivals.name)
         details = []
         for section, part in side.parts().items():
-            others = (other.parts()[section] for other in self.models)
+            others = (other.parts().get(section) for other in self.models)
             alike = [other for other in others if type(other) is type(part)]
             for key, definition in part.parameters().items():
                 value = getattr(part, key)

@@ -101,7 +101,7 @@ class Picture(anywidget.AnyWidget):
             if director.part != self.part:
                 director.centre = None
             director.shape, director.part = self.shape, self.part
-            is_built_in = isinstance(self.colour, str) and self.colour in colours.BUILT_IN
+            is_built_in = self.colour in colours.choices_for(history)
             director.colour = str(self.colour) if is_built_in else self._colour_by_agents
             self._model, self._history, self._beat = model, history, beat
             director.show(history, beat)

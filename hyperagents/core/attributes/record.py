@@ -95,7 +95,15 @@ class AttributeRecord:
 
     def _contents(self) -> tuple[Any, ...]:
         item, value, time, event = self.changes
-        return self.kind, self.name, self.values(self.initial), self.values(value), item, time, event
+        return (
+            self.kind,
+            self.name,
+            self.values(self.initial),
+            self.values(value),
+            item,
+            time,
+            event,
+        )
 
 
 def check_name(kind: int, name: str) -> None:

@@ -80,12 +80,15 @@ class Document:
     # For "edge" and for "node", batch by batch: which rows have an id, and those ids
     ids: dict[str, list[tuple[Flags, Labels]]] = field(default_factory=lambda: defaultdict(list))
     attributes: dict[str, list[Any]] = field(default_factory=dict)  # by row: times or events
+    kept: dict[str, list[Any]] = field(default_factory=dict)  # by row: those asked for
     keys: set[str] = field(default_factory=set)  # of all attributes
 
     def add(self, items: Sequence[Any], options: Options) -> None:
         attrs = [item.attrs or _NO_ATTRIBUTES for item in items]
         self.keys |= (keys := set(chain.from_iterable(attrs)))
         wanted = ["event"] if self.header else candidates("time", sorted(keys), options.named)
+        for key in {name for names in options.attributes.values() for name in names}:
+            self.kept.setdefault(key, []).extend(each.get(key) for each in attrs)
         self.attributes |= {key: [None] * self.rows for key in wanted if key not in self.attributes}
         for key, cells in self.attributes.items():
             cells += [each.get(key) for each in attrs] if key in keys else [None] * len(items)

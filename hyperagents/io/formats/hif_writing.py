@@ -12,6 +12,7 @@ from hyperagents.core.dates import iso_dates
 from hyperagents.core.history import History, events_of
 from hyperagents.core.log import HYPEREDGES, INCIDENCES, NODES
 from hyperagents.io.formats.hif import ITEMS
+from hyperagents.io.formats.saved_attributes import saved_form
 from hyperagents.io.formats.saved_header import KEY, Departed, LateJoin, header_text
 
 HIF_START = f'{{"network-type":"undirected","metadata":{{"{KEY}":'.encode()
@@ -29,13 +30,15 @@ def write_hif(history: History, file: BinaryIO) -> None:
     ends = _ids(history, INCIDENCES, late).values()
     joins = list(map(LateJoin, *ends, born[INCIDENCES][late].tolist()))
     extras: dict[str, Any] = {"event_times": history.event_times, "late_joins": joins}
+    if history.attributes:
+        extras["attributes"] = [saved_form(history, one) for one in history.attributes]
     if history.endings:
         extras["departed"] = departed = np.empty(len(history.endings.kind), object)
         for kind in _LISTS:
             is_kind = history.endings.kind == kind
-            items, ended, latest = (column[is_kind] for column in history.endings[1:])
+            items, ended, last = (column[is_kind] for column in history.endings[1:])
             facts = {"place": items, "event": born[kind][items]}
-            facts |= {"ended": ended, "ended_event": latest}
+            facts |= {"ended": ended, "ended_event": last}
             columns = _ids(history, kind, items) | {k: v.tolist() for k, v in facts.items()}
             rows = zip(*columns.values(), strict=True)
             departed[is_kind] = [Departed(**dict(zip(columns, row, strict=True))) for row in rows]
@@ -43,6 +46,7 @@ def write_hif(history: History, file: BinaryIO) -> None:
     for kind, name in _LISTS.items():
         file.write(f',"{name}":['.encode())
         alive = history.alive(kind)
+        latest = {one.name: one.listed() for one in history.attributes if one.kind == kind}
         for start in range(0, len(alive), _ITEMS_AT_ONCE):
             items = alive[start : start + _ITEMS_AT_ONCE]
             batch = list(map(ITEMS[name], *_ids(history, kind, items).values()))
@@ -51,6 +55,10 @@ def write_hif(history: History, file: BinaryIO) -> None:
             births = zip(timed.tolist(), events.tolist(), times[events].tolist(), strict=True)
             for at, event, time in births:
                 batch[at].attrs = {"event": event, "time": time}
+            for at, item in enumerate(items.tolist()) if latest else ():  # for other programs
+                batch[at].attrs = {key: cells[item] for key, cells in latest.items()} | batch[
+                    at
+                ].attrs
             file.write(b"," * bool(start) + msgspec.json.encode(batch)[1:-1])
         file.write(b"]")
     file.write(b"}\n")

@@ -9,6 +9,7 @@ from msgspec import UNSET, UnsetType
 
 from hyperagents.core.dates import PRECISIONS
 from hyperagents.core.history import History
+from hyperagents.io.formats.saved_attributes import SavedAttribute
 from hyperagents.io.limits import check_nesting
 
 KEY = "hyperagents"
@@ -51,6 +52,7 @@ class Header(msgspec.Struct):
     node_names: list[tuple[Id, str]] = []  # by id, as other programs may reorder the nodes
     date_precisions: list[Annotated[int, msgspec.Meta(ge=0, lt=len(PRECISIONS))]] = []
     utc_offsets: list[Annotated[int, msgspec.Meta(gt=-6100, lt=6100)]] = []
+    attributes: list[SavedAttribute] = []  # HIF only: tables have rows for them
 
 
 def header_text(history: History, **extras: Any) -> str:
@@ -63,7 +65,11 @@ def header_text(history: History, **extras: Any) -> str:
     kept = {key: value for key, value in history.metadata.items() if key != "saved_as"}
     # msgspec is far quicker, but would write a NaN in the metadata as null.
     metadata = msgspec.Raw(json.dumps(kept, default=_plain))
-    header = {"format_version": 2 if newer else 1, "end": history.end, "metadata": metadata}
+    header = {
+        "format_version": 2 if newer or history.attributes else 1,
+        "end": history.end,
+        "metadata": metadata,
+    }
     return msgspec.json.encode(header | newer | extras, enc_hook=_plain).decode()
 
 

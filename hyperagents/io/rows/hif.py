@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hyperagents.core.attributes.record import AttributeRecord
 from hyperagents.core.history import Labels
-from hyperagents.core.parameters import show
+from hyperagents.core.log import NODES
+from hyperagents.core.parameters import check_keys, show
 from hyperagents.core.tables import Flags, Integers
 from hyperagents.io.cells.ids import NONE
 from hyperagents.io.cells.times import Times, has_time, parse_times
@@ -32,6 +34,13 @@ def read_document(document: Document, options: Options) -> Records:
     nodes, node_ids = _number(source, document.ids.pop("node"))
     rows = Rows(edges, nodes, np.full(len(nodes), START))
     records = Records(rows, None, None, node_ids, edge_ids)
+    for kind, names in options.attributes.items():
+        owners, others = (nodes, edges) if kind == NODES else (edges, nodes)
+        for name in names:
+            check_keys([name], sorted(document.keys), f"the attributes of {source}")
+            values, own = np.full(owners.max(initial=0) + 1, None, object), others == NONE
+            values[owners[own]] = np.fromiter(document.kept[name], object)[own]
+            records.attributes.append(AttributeRecord.of_values(kind, name, values))
     if document.header:
         _restore_events(document, document.header, records, options)
         return records

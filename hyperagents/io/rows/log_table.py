@@ -2,6 +2,7 @@
 
 A row is an incidence. Where that wouldn't tell a birth or an event, a row has only a node, only
 a hyperedge, or neither. What has ended has a row of its own in any case, which says when.
+Attributes follow, with a row for each value at birth and for each change.
 """
 
 import json
@@ -16,6 +17,7 @@ from hyperagents.core.tables import Integers
 from hyperagents.io.cells.ids import NONE, exact_ids
 from hyperagents.io.cells.times import has_time, parse_times, whole_numbers
 from hyperagents.io.formats.files import damage_reported
+from hyperagents.io.formats.saved_attributes import rows_of
 from hyperagents.io.formats.saved_header import Header
 from hyperagents.io.formats.table import Column, Table
 from hyperagents.io.options import DEPARTED_NOTE, Options, option
@@ -24,9 +26,22 @@ from hyperagents.io.rows.records import Records, Rows, first_positions, joined
 
 LOG_COLUMNS = ("hyperedge", "node", "event", "time")
 ENDING_COLUMNS = ("ended", "ended_event", "ended_order")
+ATTRIBUTE_COLUMNS = ("attribute", "value")
 
 
 def log_table(history: History) -> pd.DataFrame:
+    tables = [_structure(history)]
+    for record in history.attributes:
+        items, values, times, events = rows_of(history, record)
+        no_items = np.full(len(items), NONE)
+        hyperedges, nodes = (no_items, items) if record.kind == NODES else (items, no_items)
+        ids = _cells(hyperedges, history.hyperedge_ids), _cells(nodes, history.node_ids)
+        cells = *ids, events, times, record.name, values
+        tables.append(pd.DataFrame(dict(zip(LOG_COLUMNS + ATTRIBUTE_COLUMNS, cells, strict=True))))
+    return pd.concat(tables, ignore_index=True) if history.attributes else tables[0]
+
+
+def _structure(history: History) -> pd.DataFrame:
     members = history.hyperedge_of.astype(np.int64), history.node_of.astype(np.int64)
     incidences = Rows(*members, events_of(history.incidences_after))
     hyperedges = _listed(history, HYPEREDGES, incidences)
@@ -70,8 +85,8 @@ def read_log_table(table: Table, options: Options) -> Records:
     names = {name.casefold(): name for name in table.names}
     table = table.where(has_time(table.column(names["time"]), options))
     columns = {role: table.column(name) for role, name in names.items()}
-    hyperedges, hyperedge_ids = _ids(columns["hyperedge"], table.header)
-    nodes, node_ids = _ids(columns["node"], table.header)
+    hyperedges, hyperedge_ids = saved_ids(columns["hyperedge"], table.header)
+    nodes, node_ids = saved_ids(columns["node"], table.header)
     event = columns["event"]
     advice = f"If this is a row a member, give {option('layout', 'members')}."
     counts = whole_numbers(event, f"is not the number of an event. {advice}")
@@ -94,7 +109,7 @@ def read_log_table(table: Table, options: Options) -> Records:
     return records
 
 
-def _ids(column: Column, header: Header | None) -> tuple[Integers, Labels]:
+def saved_ids(column: Column, header: Header | None) -> tuple[Integers, Labels]:
     numbers, ids = exact_ids(column)
     if header and column.name in header.json_ids:
         with damage_reported(column.source, "a saved history"):

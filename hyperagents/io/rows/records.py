@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from hyperagents.core.attributes.record import AttributeRecord
 from hyperagents.core.history import History, Labels
+from hyperagents.core.log import NODES
 from hyperagents.core.tables import Flags, Ids, Integers
 from hyperagents.io.cells.ids import NONE
 from hyperagents.io.cells.times import Times
@@ -65,6 +67,7 @@ class Records:
     end: float | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     departures: Departures | None = None
+    attributes: list[AttributeRecord] = field(default_factory=list)  # by the rows' codes
 
     def restore(self, origin: dict[str, Any], header: Header) -> None:
         """Take back the end, the metadata, the names and the dates' forms that were saved."""
@@ -134,6 +137,10 @@ def assemble(records: Records, options: Options) -> History:
         node_names=None if records.node_names is None else records.node_names[nodes],
         date_precisions=precisions,
         utc_offsets=offsets,
+        attributes=tuple(
+            one.reduced_to(nodes if one.kind == NODES else hyperedges, None)
+            for one in records.attributes
+        ),
     )
     if records.departures is None:
         return history

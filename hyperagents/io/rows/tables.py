@@ -6,11 +6,13 @@ import pyarrow.compute as pc
 from hyperagents.core.history import History
 from hyperagents.io.cells.times import Times, has_time, parse_times, whole_numbers
 from hyperagents.io.column_names import candidates, key_of, words_of
+from hyperagents.io.formats.saved_attributes import restored
 from hyperagents.io.formats.table import Table, to_numpy
 from hyperagents.io.layouts.known_tables import refuse_totals, with_clock_times
 from hyperagents.io.layouts.roles import Roles, assign_roles
 from hyperagents.io.limits import check_cells
 from hyperagents.io.options import DIRECTION_NOTE, WEIGHTS_NOTE, Options, option
+from hyperagents.io.rows.attributes import from_columns, owners_by_row, split_off_attributes
 from hyperagents.io.rows.groups import read_groups
 from hyperagents.io.rows.hawkesnet import read_with_nodes
 from hyperagents.io.rows.log_table import is_log_table, read_log_table, without_departed
@@ -22,10 +24,11 @@ from hyperagents.io.rows.records import Records, Rows, assemble
 def read_tables(
     table: Table, nodes: Table | None, events: Table | None, options: Options
 ) -> History:
+    table, saved = split_off_attributes(table, options)
     if not is_log_table(table):
         refuse_totals(table)
     elif options.timed and not (options.named or options.layout or nodes):
-        return assemble(read_log_table(table, options), options)
+        return restored(assemble(read_log_table(table, options), options), saved, table.source)
     table = without_departed(table, options)
     table = table if "time" in options.named else with_clock_times(table)
     roles, times = assign_roles(table, options, has_nodes=nodes is not None), None
@@ -41,6 +44,11 @@ def read_tables(
     else:
         reader = {"pairs": read_pairs, "parents": read_parents}.get(roles.layout, read_groups)
         records = reader(roles, times, options)
+    for kind, wanted in options.attributes.items():
+        owners = owners_by_row(kind, roles.layout, records.rows, len(roles.table.frame), table)
+        records.attributes += from_columns(
+            kind, wanted, roles.table, owners, owners.max(initial=0) + 1
+        )
     columns = {role: names[0] if len(names) == 1 else names for role, names in roles.names.items()}
     columns |= records.metadata.pop("columns", {})  # of the other tables
     facts = {"layout": roles.layout, "columns": columns, "unused_columns": roles.unused}

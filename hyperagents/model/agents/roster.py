@@ -50,7 +50,11 @@ class Roster:
     def index_of(self, agent: Any) -> int:
         """Raises unless it is one of the living here."""
         agents = self.by_index
-        if isinstance(agent, HypergraphAgent) and agent.index < len(agents) and agents[agent.index] is agent:
+        if (
+            isinstance(agent, HypergraphAgent)
+            and agent.index < len(agents)
+            and agents[agent.index] is agent
+        ):
             return agent.index
         role = "a node" if self._base is NodeAgent else "a hyperedge"
         hint = " A choice gives None when there is nothing to choose." if agent is None else ""

@@ -170,7 +170,8 @@ def reader(agent: AgentType, name: str) -> Any:
 
     @register_jitable(**INLINED)
     def whole(agent: Any) -> Any:
-        if np.isnan(code := code_of(agent)):
+        code = code_of(agent)
+        if np.isnan(code):
             raise ValueError("The value is missing.")
         return np.int64(code)
 

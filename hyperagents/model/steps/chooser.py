@@ -93,13 +93,18 @@ class Chooser:
         tables = {one.name: one.table for one in stored if one.coding.type != "text"}
         if name not in tables:
             advice = suggest(name, tables) if tables else "Declare it with ha.Attribute."
-            raise ValueError(f"by = {show(name)} is no numeric attribute of {NOUNS[kind]}s. {advice}")
+            raise ValueError(
+                f"by = {show(name)} is no numeric attribute of {NOUNS[kind]}s. {advice}"
+            )
         return tables[name]
 
     def _old(self, items: Iterable[Any]) -> list[Any]:
         log = self._engine.log
         event = log.counts.item(EVENTS)
-        first_new = {NODES: log.nodes_after.item(event), HYPEREDGES: log.hyperedges_after.item(event)}
+        first_new = {
+            NODES: log.nodes_after.item(event),
+            HYPEREDGES: log.hyperedges_after.item(event),
+        }
         return [
             item
             for item in items

@@ -93,7 +93,11 @@ def _choice(code: Any, method: Any, call: Any) -> tuple[Callable[..., Any], list
     given = weight and ir_utils.guard(ir_utils.get_definition, code, weight)
     has_weight = weight is not None and not (isinstance(given, ir.Const) and given.value is None)
     if method.attr == "choose":
-        return (choose_weighed, [event, *values]) if has_weight else (_choose_evenly, [event, values[0]])
+        return (
+            (choose_weighed, [event, *values])
+            if has_weight
+            else (_choose_evenly, [event, values[0]])
+        )
     values = [event, _KINDS[method.attr], *values]
     return (choose_thinned, values) if has_weight else (_choose_unweighed, values[:4])
 
@@ -117,5 +121,7 @@ def _checked_setting(statement: Any, scope: Any) -> list[Any]:
     statements: list[Any] = []
     values = set_attribute, statement.target, statement.attr, statement.value
     function, *arguments = (_variable(one, statements, scope, statement.loc) for one in values)
-    _variable(ir.Expr.call(function, arguments, (), statement.loc), statements, scope, statement.loc)
+    _variable(
+        ir.Expr.call(function, arguments, (), statement.loc), statements, scope, statement.loc
+    )
     return statements

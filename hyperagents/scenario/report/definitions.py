@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from hyperagents.drawing.html_report import Report
-from hyperagents.scenario.execution.measuring import COUNTS, MEASURES
+from hyperagents.scenario.execution.measuring import COUNTS
 from hyperagents.scenario.report.columns import axis_name, in_words
 from hyperagents.scenario.spec.docstrings import columns_of, summary_of
+from hyperagents.scenario.spec.plan import NAMED_MEASURES
 from hyperagents.scenario.spec.point import spell
 from hyperagents.scenario.spec.scenario import Scenario
 
@@ -13,6 +14,7 @@ _MOST_KINDS = 12
 _KEYS = {
     "rule.kind": "the rule, which says what an event does",
     "arrivals.kind": "the arrivals, which say when events happen",
+    "dynamics.kind": "the dynamics, which says what happens between events",
     "model.class": "your class of the model",
     "model.node_class": "your class of the nodes' agents",
     "model.hyperedge_class": "your class of the hyperedges' agents",
@@ -94,7 +96,7 @@ def _define_by_summary(column: str, scenario: Scenario) -> str:
     own = {
         spell("measure.what", name): summary_of(measure)
         for name, measure in scenario.plan.what.items()
-        if name not in MEASURES
+        if name not in NAMED_MEASURES
     }
     sources = [column] if column in own else list(own)
     return " Or: ".join(

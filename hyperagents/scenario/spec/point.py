@@ -8,6 +8,7 @@ from hyperagents.analysis.theory import LimitLaw
 from hyperagents.arrivals import Arrivals
 from hyperagents.core.history import History
 from hyperagents.core.limits import Budget, Stop
+from hyperagents.dynamics import Dynamics
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import Rule
 from hyperagents.scenario.spec.user_code import CODE_KEYS
@@ -33,6 +34,7 @@ class Point:
     budget: Budget
     model_class: type[GrowthModel] = GrowthModel
     model_options: Mapping[str, Any] = field(default_factory=dict)
+    dynamics: Dynamics | None = None
 
     @property
     def label(self) -> str:
@@ -55,7 +57,9 @@ class Point:
 
     def model(self, seed: int) -> GrowthModel:
         options = {"rule": self.rule, "arrivals": self.arrivals, "rng": seed, **self.model_options}
-        model = self.model_class(**options)
+        model = self.model_class(
+            **options, **({"dynamics": self.dynamics} if self.dynamics else {})
+        )
         model.budget = self.budget
         return model
 

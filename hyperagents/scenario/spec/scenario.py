@@ -14,6 +14,7 @@ import numpy as np
 from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import Parameter, check_keys, show, spell_list
 from hyperagents.core.streams import SEED, replicate_seed
+from hyperagents.dynamics import Contagion
 from hyperagents.rules import RULES
 from hyperagents.scenario.execution.measuring import can_fit
 from hyperagents.scenario.spec import sweep
@@ -86,13 +87,15 @@ class Scenario:
         self._sections = sections_with(self.code)
         self._read_sweep(sweep.flatten(self._table("sweep"), SECTIONS))
         self.plan = Plan.from_tables(self._table("measure"), self._table("save"), self.code)
-        self.focus = Focus.from_table(self._table("report"), self.plan)
         self.origin = find_origin(self.plain, None)
         self._check_measurements()
         self._check_lists()
         if check_points:
             check_points(self.n_runs // self.replicates)
         self.points = self._make_points()
+        if all(isinstance(point.dynamics, Contagion) for point in self.points):
+            self.plan = self.plan.measuring("prevalence")
+        self.focus = Focus.from_table(self._table("report"), self.plan)
         if "fit" in self.plan.what and not any(map(can_fit, self.points)):
             raise ValueError(
                 'measure.what = "fit" needs poisson or hawkes arrivals, or a rule with a '
@@ -202,9 +205,11 @@ class Scenario:
                 parts[name] = built[own]
                 given |= built[own].swept
             identity = "".join(parts[name].identity for name in SECTIONS if name != "budget")
-            rule, arrivals, stop, budget, model = (part.settings for part in parts.values())
+            rule, arrivals, stop, budget, model, dynamics = (
+                part.settings for part in parts.values()
+            )
             key = hashlib.sha256(identity.encode()).hexdigest()[:16]
-            points.append(Point(given, key, rule, arrivals, stop, budget, *model))
+            points.append(Point(given, key, rule, arrivals, stop, budget, *model, dynamics))
         for values, count in Counter(tuple(p.swept.items()) for p in points).most_common(1):
             if count > 1:
                 raise ValueError(f"The sweep has the point {show(dict(values))} twice.")
@@ -220,7 +225,7 @@ class Scenario:
         spelt = {f"{name}.{key}": full.get(key, value) for key, value in own.items()}
         # As text a list fills one cell of a table, and rows can be grouped by it.
         spelt |= {key: spell_list(value) for key, value in spelt.items() if isinstance(value, list)}
-        return _Built(settings, spelt, json.dumps(full, sort_keys=True))
+        return _Built(settings, spelt, "" if settings is None else json.dumps(full, sort_keys=True))
 
     def _plain(self, key: str, value: Any, depth: int = 0) -> Any:
         if depth > _DEEPEST:

@@ -2,18 +2,20 @@
 
 import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from hyperagents.arrivals import ARRIVALS, Arrivals
 from hyperagents.core.limits import Budget, Stop
 from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import Parameter, Settings, check_keys, choose, from_kind, show
+from hyperagents.dynamics import DYNAMICS, Dynamics
 from hyperagents.model.agents.classes import HyperedgeAgent, NodeAgent
 from hyperagents.model.growth_model import GrowthModel
 from hyperagents.rules import RULES, Rule
 from hyperagents.scenario.spec.user_code import Code, keywords_of, names_code
 
-SECTIONS = ("rule", "arrivals", "stop", "budget", "model")
+SECTIONS = ("rule", "arrivals", "stop", "budget", "model", "dynamics")
 
 # The keys that a table takes. Those of a user's own function or class have no definition.
 Keys = dict[str, Parameter | None]
@@ -37,7 +39,7 @@ class Section:
 
 
 class PartSection(Section):
-    """The rule or the arrivals. `kind` names a built-in one, a user's, or what makes one."""
+    """The rule, arrivals or dynamics. `kind` names a built-in, a user's, or what makes one."""
 
     selector = "kind"
 
@@ -45,7 +47,7 @@ class PartSection(Section):
         self, name: str, base: type[ModelPart], kinds: Mapping[str, type[Any]], code: Code
     ) -> None:
         self.name, self._base, self._kinds, self._code = name, base, kinds, code
-        self._key, self._noun = f"{name}.kind", "rule" if base is Rule else "arrival process"
+        self._key, self._noun = f"{name}.kind", {"arrivals": "arrival process"}.get(name, name)
 
     def keys(self, selected: Any) -> Keys:
         if not names_code(selected):
@@ -53,7 +55,7 @@ class PartSection(Section):
             chosen = kinds if selected is None else [choose(self._key, selected, kinds)]
             return {"kind": None} | {n: p for k in chosen for n, p in kinds[k].parameters().items()}
         maker = self._code.load(self._key, selected)
-        if self._is_class(maker):
+        if self._is_class(maker) or isinstance(maker, self._base):
             return {"kind": None, **maker.parameters()}
         if not (isinstance(maker, self._base) or callable(maker)):
             raise ValueError(
@@ -62,6 +64,8 @@ class PartSection(Section):
         return dict.fromkeys(["kind", *(keywords_of(maker) if callable(maker) else ())])
 
     def build(self, table: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        if not table and self._base is Dynamics:
+            return None, table
         if not names_code(kind := table.get("kind")):
             part = from_kind(self._kinds, table, self.name)
             return part, part.to_table()
@@ -71,7 +75,7 @@ class PartSection(Section):
             if self._is_class(maker):
                 part = maker.from_table(options, self.name)
             else:
-                part = maker(**options) if callable(maker) else maker
+                part = maker(**options) if callable(maker) else replace(maker, **options)
         except Exception as error:
             raise ValueError(f"{self._key} = {show(kind)} fails with {options}: {error}") from error
         if not isinstance(part, self._base):
@@ -139,5 +143,6 @@ def sections_with(code: Code) -> dict[str, Section]:
         Section("stop", Stop),
         Section("budget", Budget),
         ModelSection(code),
+        PartSection("dynamics", Dynamics, DYNAMICS, code),
     )
     return {section.name: section for section in sections}

@@ -15,7 +15,7 @@ from hyperagents.core.model_part import SCENARIO_MODULE_PREFIX, ModelPart
 from hyperagents.core.parameters import show, suggest
 
 CODE_KEYS = (
-    *("rule.kind", "arrivals.kind", "measure.what"),
+    *("rule.kind", "arrivals.kind", "dynamics.kind", "measure.what"),
     *("model.class", "model.node_class", "model.hyperedge_class"),
 )
 

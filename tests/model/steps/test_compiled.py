@@ -32,7 +32,9 @@ def copy_partly(event):
     members = event.choose_hyperedge(preferential=True).members
     kept = [node for node in members if event.rng.random() < event.rule.keep]
     me = event.newcomer
-    host = event.choose(members, weight=lambda node: node.degree / (1 + abs(node.opinion - me.opinion)))
+    host = event.choose(
+        members, weight=lambda node: node.degree / (1 + abs(node.opinion - me.opinion))
+    )
     host.hosted += 1
     event.add_hyperedge([me, host, *kept])
     if host.hosted == 40 * event.rule.keep and event.rule.keep > 0.99:
@@ -139,7 +141,13 @@ def make_mistake(event):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("mistake", "error"),
-    [(1, ValueError), (2, IndexError), (3, ValueError), (4, ZeroDivisionError), (5, ha.BudgetError)],
+    [
+        (1, ValueError),
+        (2, IndexError),
+        (3, ValueError),
+        (4, ZeroDivisionError),
+        (5, ha.BudgetError),
+    ],
 )
 def test_growth_goes_on_after_a_mistake_as_if_there_was_none(mistake, error):
     rule, budget = ha.CustomRule(add=[make_mistake], compiled=True), ha.Budget(memory_gb=0.01)

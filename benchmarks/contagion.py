@@ -1,0 +1,65 @@
+"""Simplicial contagion beside hyperSIS. Run: python benchmarks/contagion.py [EVENTS]
+
+It needs hyperSIS's program `hyperSIS_sampling` on the path, which needs libgfortran5.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import compile_at_once, describe_machine, seconds
+
+import hyperagents as ha
+
+INFECTION, SIZE_GAIN, INITIAL, DURATION = 1.0, 0.5, 0.5, 20
+
+
+def ours(history: ha.History) -> tuple[float, float]:
+    """The seconds, and the prevalence at the end."""
+    spread = ha.Contagion(INFECTION, 1, SIZE_GAIN, exponent=0, threshold=1, initial=INITIAL)
+    model = ha.GrowthModel(None, start=history, dynamics=spread, rng=1)
+    model.grow(until=model.clock)  # loading
+    time = seconds(lambda: model.grow(until=model.clock + DURATION), 1)
+    return time, (model.history.nodes()["state"] == "I").mean()
+
+
+def theirs(program: str, edges: Path, algorithm: str, duration: float) -> tuple[float, float]:
+    options = {"-e": edges, "-o": f"{edges.parent}/", "-a": algorithm, "-t": duration, "-ns": 1}
+    options |= {"-b1": INFECTION, "-pb": SIZE_GAIN, "-pt": 1, "-if": INITIAL, "-ts": "uniform"}
+    command = [program, *(str(word) for pair in options.items() for word in pair)]
+    time = seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1)
+    results = max(edges.parent.glob("*results*"), key=lambda file: file.stat().st_mtime)
+    rows = [line.split() for line in results.read_text().splitlines() if "#" not in line]
+    return time, float(rows[-1][1]) if rows else INITIAL
+
+
+def main(events: int) -> None:
+    compile_at_once()
+    print(describe_machine("numba"), f"\n{DURATION} units of time, loading left out\n")
+    for kind in ("M_PP", "C_PR"):
+        (model := ha.GrowthModel(kind, rng=1)).grow(events)
+        print(
+            "{} of {:,} events: {:.2f} s, prevalence {:.3f}".format(
+                kind, events, *ours(model.history)
+            )
+        )
+        if not (program := shutil.which("hyperSIS_sampling")):
+            continue
+        members = model.history.incidences().groupby("hyperedge")["node"].agg(list)
+        with tempfile.TemporaryDirectory() as folder:
+            edges = Path(folder, "groups.edgelist")
+            edges.write_text("".join(" ".join(str(n + 1) for n in one) + "\n" for one in members))
+            for algorithm in ("HB_OGA", "NB_OGA"):
+                (short, _), (whole, share) = (
+                    theirs(program, edges, algorithm, t) for t in (1, DURATION + 1)
+                )
+                print(
+                    f"  hyperSIS {algorithm}: {whole - short:.2f} s, prevalence {share:.3f}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main(int(float(sys.argv[1])) if len(sys.argv) > 1 else 10**5)
