@@ -46,7 +46,7 @@ def propose(classes: RateClasses, point: float) -> int:
 def refile(classes: RateClasses, item: int, level: int, rate: float) -> int:
     """Move an item from its class to the lowest one that holds its rate, and return that."""
     ends, before = classes.ends, classes.bounds[level]
-    place = np.int64(classes.place[item]) if level else ends[1]
+    place = int(classes.place[item] if level else ends[1])
     while rate > classes.bounds[level]:
         level += 1
         place = _swap(classes, place, ends[level])

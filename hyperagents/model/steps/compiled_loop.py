@@ -50,20 +50,31 @@ def loop_of(rule: Rule) -> Binder:
         _base_part(phases.steps[step]) if step in phases.steps else _users_part(step)
         for step in rule.steps.values()
     ]
-    parts = [_base_part(phases.begin), *steps, _base_part(phases.finish)]
-    apply_event, pass_time = functools.reduce(_in_turn, parts), mechanism.passing.py_func
-    may_end = bool({"leave", "remove"} & freeze(apply_event).attribute_names)
+    # numba optimises a function again within each of its callers, so the loop calls these itself.
+    begin, finish, pass_time = (
+        phases.begin.py_func,
+        phases.finish.py_func,
+        mechanism.passing.py_func,
+    )
+    apply_steps = functools.reduce(_in_turn, steps) if steps else _no_steps
+    may_end = bool({"leave", "remove"} & freeze(apply_steps).attribute_names)
     interface = _digest_of_interface()
 
     @jitable
     def grow(contents: World, stream: Any, saved: Any, last: int) -> int:
-        log, world = contents.log, located(contents)
+        log, indexes, living = contents.log, contents.indexes, contents.living
+        state, rng, capacity = contents.state, contents.rng, contents.capacity
+        world = located(contents)
         last = min(last, log.counts[EVENTS] + _EVENTS_A_CALL)
         last_row = log.counts[INCIDENCES] + _ROWS_A_CALL
         while interface and log.counts[EVENTS] < last and log.counts[INCIDENCES] < last_row:
-            pass_time(log, contents.indexes, contents.state, contents.rng, event_time(log))
+            pass_time(log, indexes, state, rng, event_time(log))
             saved[0], saved[1], saved[2] = stream[0][0], stream[0][1], stream[1][0]
-            apply_event(world)
+            if not begin(log, indexes, living, state, rng, capacity, 0):
+                give_up(world, ROOM)
+            apply_steps(world)
+            if not finish(log, indexes, living, state, rng, capacity, 0):
+                give_up(world, ROOM)
             if may_end:
                 end_the_doomed(world)
         return log.counts[EVENTS]
@@ -95,6 +106,11 @@ def _users_part(step: Callable[..., None]) -> Part:
     # As in Python, dividing by 0 raises.
     users_part.users_options = {"pipeline_class": StepCompiler, "error_model": "python"}  # type: ignore[attr-defined]
     return users_part
+
+
+@jitable
+def _no_steps(world: World) -> None:
+    pass
 
 
 def _in_turn(first: Part, second: Part) -> Part:

@@ -59,7 +59,9 @@ def use_everything(event):
     event.add_hyperedge([new, node])
     event.join(node, club)
     if friend is not None and friend != node:
-        guests = [event.choose(friend.neighbours, lambda n: n.born + k) for k in range(1, 3)]
+        guests = [
+            event.choose(friend.neighbours, lambda n: n.born + node.index + 1) for _ in range(2)
+        ]
         event.add_hyperedge([friend, *guests])
         if event.rng.random() < event.rule.keep:
             friend.leave(event.choose(friend.hyperedges))
