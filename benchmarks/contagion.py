@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import compile_at_once, describe_machine, seconds
+from timing import compile_at_once, describe_machine, processor_seconds
 
 import hyperagents as ha
 
@@ -21,7 +21,7 @@ def ours(history: ha.History) -> tuple[float, float]:
     spread = ha.Contagion(INFECTION, 1, SIZE_GAIN, exponent=0, threshold=1, initial=INITIAL)
     model = ha.GrowthModel(None, start=history, dynamics=spread, rng=1)
     model.grow(until=model.clock)  # loading
-    time = seconds(lambda: model.grow(until=model.clock + DURATION), 1)
+    time = processor_seconds(lambda: model.grow(until=model.clock + DURATION))
     return time, (model.history.nodes()["state"] == "I").mean()
 
 
@@ -29,7 +29,7 @@ def theirs(program: str, edges: Path, algorithm: str, duration: float) -> tuple[
     options = {"-e": edges, "-o": f"{edges.parent}/", "-a": algorithm, "-t": duration, "-ns": 1}
     options |= {"-b1": INFECTION, "-pb": SIZE_GAIN, "-pt": 1, "-if": INITIAL, "-ts": "uniform"}
     command = [program, *(str(word) for pair in options.items() for word in pair)]
-    time = seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1)
+    time = processor_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
     results = max(edges.parent.glob("*results*"), key=lambda file: file.stat().st_mtime)
     rows = [line.split() for line in results.read_text().splitlines() if "#" not in line]
     return time, float(rows[-1][1]) if rows else INITIAL

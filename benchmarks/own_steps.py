@@ -3,7 +3,7 @@
 import random
 import sys
 
-from timing import describe_machine, seconds
+from timing import describe_machine, processor_seconds
 
 import hyperagents as ha
 
@@ -38,10 +38,16 @@ def grown(events: int, compiled: bool) -> ha.GrowthModel:
 def main(events: int) -> None:
     print(describe_machine("numba"), "\nWarm, building the model included\n")
     grown(1, True)
-    lists, compiled = seconds(lambda: on_lists(events), 1), seconds(lambda: grown(events, True), 3)
+    lists, compiled = (
+        processor_seconds(lambda: on_lists(events)),
+        processor_seconds(lambda: grown(events, True)),
+    )
     print(f"{events:,} events: lists {lists:.2f} s, compiled {compiled:.2f} s", flush=True)
     grown(events := events // 10, False)
-    lists, plain = seconds(lambda: on_lists(events), 1), seconds(lambda: grown(events, False), 1)
+    lists, plain = (
+        processor_seconds(lambda: on_lists(events)),
+        processor_seconds(lambda: grown(events, False)),
+    )
     print(f"{events:,} events: lists {lists:.2f} s, uncompiled {plain:.2f} s")
 
 

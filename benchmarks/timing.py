@@ -26,6 +26,16 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return statistics.median(times)
 
 
+def processor_seconds(work: Callable[[], object]) -> float:
+    """The time that one run takes of the processor, in this process and in those that it starts."""
+    gc.collect()
+    start = sum(os.times()[:4])
+    result = work()
+    end = sum(os.times()[:4])
+    del result
+    return end - start
+
+
 def compile_at_once() -> None:
     """So that a small run warms up the compiled code, here and in the processes that we start."""
     os.environ["HYPERAGENTS_COMPILE"] = "always"

@@ -28,7 +28,8 @@ class StoredAttribute:
     ) -> None:
         self.kind, self.name = key
         check_name(*key)
-        self._default = declared.default if declared else None
+        # A default in a class is looked up there, so that a lambda doesn't hinder pickling.
+        self._declared = (declared.owner or declared) if declared else None
         # A stream of its own, drawn in birth order, so that values can be drawn ahead.
         self._rng = streams.stream(seed, streams.ATTRIBUTES, key[0], zlib.crc32(key[1].encode()))
         given = given or AttributeRecord(*key, "number", (), np.zeros(0))
@@ -45,6 +46,12 @@ class StoredAttribute:
             new_tree(),
         )
         self.table.values[changes.item] = changes.value
+
+    @property
+    def _default(self) -> Any:
+        declared = self._declared
+        attribute = vars(declared)[self.name] if isinstance(declared, type) else declared
+        return attribute.default if attribute else None
 
     def get(self, item: int) -> Any:
         return self.coding.decode(self.table.values.item(item))

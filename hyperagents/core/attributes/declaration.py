@@ -39,6 +39,7 @@ class Attribute:
         self, default: Any | Callable[[Generator], Any], *, choices: Sequence[str] = ()
     ) -> None:
         self.default, self.choices, self.name = default, tuple(choices), ""
+        self.owner: type | None = None
         example = default(np.random.default_rng(0)) if callable(default) else default
         if (value_type := type_of(example)) is None:
             raise ValueError(
@@ -53,7 +54,7 @@ class Attribute:
         return Coding(name, self.type, self.choices, is_closed=bool(self.choices))
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name, self.owner = name, owner
 
     def __get__(self, agent: Any, owner: type | None = None) -> Any:
         if not hasattr(agent, "_kind"):  # asked of the class, or of a dynamics
