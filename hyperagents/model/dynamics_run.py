@@ -1,7 +1,7 @@
 """The dynamics of one model: its memory, and the calls that keep it up with the clock."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,17 @@ _COMPILED_STRETCH, _PLAIN_STRETCH = 1 << 19, 2000
 _SECONDS_A_ROW = 3e-5  # in plain Python
 
 
+class _Memory(NamedTuple):
+    """For the engine's budget. The run itself would make a cycle, and so outlive `discard`."""
+
+    dynamics: Dynamics
+    first_state: Any
+
+    def bytes_for(self, capacity: Capacity) -> int:
+        own = bytes_for(self.first_state, self.dynamics.state_lengths(capacity))
+        return own + bytes_for(new_living(), living_lengths(capacity))
+
+
 class DynamicsRun:
     def __init__(self, dynamics: Dynamics, engine: Engine, seed: int, is_given: bool) -> None:
         """`is_given` says that the start has the attributes' values."""
@@ -35,7 +46,7 @@ class DynamicsRun:
         self._calls: tuple[list[Any], BoundCall, BoundCall] | None = None
         begins = start if dynamics.begins is None else max(dynamics.begins, start)
         self._begins = math.inf if is_given and begins == start else begins
-        engine.memory_users.append(self)
+        engine.memory_users.append(_Memory(dynamics, self._state))
         if self._begins == start:
             self._begin(engine.history().alive(NODES), engine.events)
 
@@ -59,10 +70,6 @@ class DynamicsRun:
             self._begin(np.sort(nodes.items[: nodes.size[0]]), int(self._clock[0]["event"]))
             return False
         return True
-
-    def bytes_for(self, capacity: Capacity) -> int:
-        own = bytes_for(self._state, self.dynamics.state_lengths(capacity))
-        return own + bytes_for(self._living, living_lengths(capacity))
 
     def _begin(self, nodes: Any, event: int) -> None:
         for name, values in self.dynamics.first_values(nodes, self._rng).items():

@@ -53,7 +53,7 @@ class Scheduler:
         self._plain = PlainSteps(model) if is_own else None
         self._compiled = None
         if is_own and rule.compiles_steps and _can_compile(population):
-            self._compiled = CompiledSteps(model, self._apply_in_python)
+            self._compiled = CompiledSteps(model)
         self._is_plain = is_own and not self._compiled
         self._advance = self._compiled.advance if self._compiled else self._engine.advance
         self.needs_agents = self._is_plain or population.has_users_class
@@ -173,7 +173,7 @@ class Scheduler:
         if self._interrupted:
             return
         if self._is_plain:
-            self._apply_in_python()
+            self.apply_in_python()
         else:
             self._run_mechanism(self._engine.events + 1)
         self._announce_event()
@@ -191,7 +191,7 @@ class Scheduler:
             self._announced = self._engine.arrived
             self._model.on_event()
 
-    def _apply_in_python(self) -> None:
+    def apply_in_python(self) -> None:
         assert self._plain is not None
         if not self._is_plain:
             self._population.wake()

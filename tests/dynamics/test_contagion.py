@@ -11,7 +11,6 @@ from support.checks import LEVEL, p_against_exact
 
 import hyperagents as ha
 from hyperagents import parts
-from hyperagents.app.state.lessons import shipped_lessons
 
 GROUPS = [[0, 1, 2], [2, 3], [0, 1, 2, 3]]
 
@@ -138,13 +137,3 @@ def test_a_users_own_dynamics_during_growth():
     nodes = model.history.nodes()
     expected = np.exp(-0.002 * (1000 - nodes["born"])).mean()
     assert nodes["knows"].mean() == pytest.approx(expected, abs=0.04)
-
-
-def test_the_lesson_needs_a_critical_mass_only_at_its_low_rate():
-    low, high = shipped_lessons()["critical_mass"].lesson.variants
-    ends = []
-    for side in (*low.sides, high.sides[0]):
-        (model := ha.GrowthModel(**side.parts(), rng=1)).grow(260)
-        ends.append(states_of(model).count("I") / model.n_nodes)
-    assert ends[0] == 0
-    assert min(ends[1:]) > 0.7

@@ -25,12 +25,12 @@ _EXAMPLES = {"number": 0.0, "whole": 0, "flag": False, "text": np.zeros(0)}
 class CompiledSteps:
     """An event that fails is undone. If it lacked room, it gets more and is tried again.
 
-    Otherwise `apply_plainly` has it. That raises the step's error with its line, or does what
+    Otherwise it runs in Python. That raises the step's error with its line, or does what
     compiled code can't, such as giving an attribute a new text.
     """
 
-    def __init__(self, model: "GrowthModel", apply_plainly: Callable[[], None]) -> None:
-        self._model, self._engine, self._apply_plainly = model, model.engine, apply_plainly
+    def __init__(self, model: "GrowthModel") -> None:
+        self._model, self._engine = model, model.engine
         self._notes, self._doomed = np.zeros(1, NOTES), np.zeros((16, 2), np.int64)
         self._saved = np.zeros(3, np.uint64)  # the random stream, as the open event found it
         self._loop: Binder | None = None
@@ -76,7 +76,7 @@ class CompiledSteps:
                 for one in self._full:
                     engine.make_room_for_changes(one, spare_changes(one.table) + 1)
             else:
-                self._apply_plainly()
+                self._model.scheduler.apply_in_python()
 
     def _undo(self) -> int:
         """Returns what the event lacked. Notes how much, which rolling back would hide."""

@@ -7,6 +7,7 @@ import pytest
 import hyperagents as ha
 from hyperagents.app.state.lessons import open_scenario, shipped_lessons
 from hyperagents.core.log import NODES
+from hyperagents.model.growth_model import GrowthModel
 
 LESSONS = shipped_lessons()
 
@@ -125,3 +126,13 @@ def test_a_bad_lesson_is_refused(tmp_path, extra, message):
     (tmp_path / "own.toml").write_text('[rule]\nkind = "ba"\n[stop]\nevents = 5\n' + extra)
     with pytest.raises(ValueError, match=message):
         open_scenario(tmp_path / "own.toml", "own")
+
+
+def test_critical_mass():
+    low, high = LESSONS["critical_mass"].lesson.variants
+    ends = []
+    for side in (*low.sides, high.sides[0]):
+        (model := GrowthModel(**side.parts(), rng=1)).grow(260)
+        ends.append((model.history.nodes()["state"] == "I").mean())
+    assert ends[0] == 0
+    assert min(ends[1:]) > 0.7
