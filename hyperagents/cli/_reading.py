@@ -1,6 +1,7 @@
 """The options of every command that reads a data file."""
 
 import argparse
+import os
 import sys
 import warnings
 from typing import TYPE_CHECKING, Any
@@ -28,14 +29,24 @@ _OPTIONS = {
     "date_format": ("FORMAT", "such as %%d/%%m/%%Y"),
     "time_unit": ("UNIT", "read Unix times as dates: s, ms, us, ns or days"),
     "decimal": ("MARK", "a point or a comma"),
+    "node_attributes": ("NAMES", "the columns to keep, such as field,country, or a file by id"),
+    "hyperedge_attributes": ("NAMES", "the same for hyperedges"),
     "sheet": ("NAME", "the sheet of a workbook"),
     "encoding": ("NAME", "default: utf-8"),
     "max_gb": ("GB", "the most that a file may hold when unpacked (default: 1)"),
 }
+
+
+def _names_or_file(text: str) -> str | list[str]:
+    return text if os.path.isfile(text) else [name.strip() for name in text.split(",")]
+
+
 _SETTINGS: dict[str, Any] = {
     "members": {"action": "append"},
     "member_separator": {"action": "append"},
     "max_gb": {"type": float},
+    "node_attributes": {"type": _names_or_file},
+    "hyperedge_attributes": {"type": _names_or_file},
 }
 _UNIX_TIMES = (6e8, 4e9)  # in seconds: the years 1989 to 2096
 

@@ -7,6 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from hyperagents.core.compiling.jit import jitable
+from hyperagents.core.compiling.prefetch import prefetch
 from hyperagents.core.indexes.living import Pool, length_of, row_at, start_of, swap_rows
 from hyperagents.dynamics.present import Present, get_value, set_value
 from hyperagents.dynamics.process import Process
@@ -112,7 +113,11 @@ def _become(now: Present, state: State, node: int, health: int) -> None:
         last, place = pool.items[pool.size[0]], pool.place[node]
         pool.items[place], pool.place[last] = last, place
     start = start_of(memberships, node)
-    for at in range(start, start + length_of(memberships, node)):
+    end = start + length_of(memberships, node)
+    for at in range(start, end):
+        prefetch(state.groups, now.log.hyperedge_of[memberships.blocks[at]])
+        prefetch(now.living.members.place, memberships.blocks[at])
+    for at in range(start, end):
         _recount(now, state, memberships.blocks[at], before, health)
 
 

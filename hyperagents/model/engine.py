@@ -108,6 +108,7 @@ class Engine:
         self._lay_out(tables, Capacity(*log.counts.tolist()))
         self.other_bytes = 0  # what agents take from the same budget
         self.is_steered = False
+        self.is_living_current = False  # so during a user's steps, whose look-ups then skip a check
         self._event_seconds = _SECONDS_AN_EVENT + _SECONDS_A_ROW * rule.growth_per_event[2]
 
         self._start_time = 0.0 if start is None else start.end
@@ -188,6 +189,8 @@ class Engine:
     def living(self) -> Living:
         """The index of the living, up to the last complete event."""
         living = self.indexes.living or self._tables.agents_living or self.living_index()
+        if self.is_living_current:
+            return living
         if self._update_living.direct:
             self._update_living.direct(0)
         elif rows := unread_rows(living, self.log):

@@ -29,6 +29,7 @@ class PlainSteps:
         population.open_event = event
         try:
             self._run(phases.begin)
+            engine.is_living_current = True
             for step in self._steps:
                 if step.__hash__ and step in phases.steps:
                     self._run(phases.steps[step])
@@ -44,7 +45,7 @@ class PlainSteps:
                 engine.rng.bit_generator.state = stream_state
             raise
         finally:
-            population.open_event, engine.time = None, before
+            population.open_event, engine.time, engine.is_living_current = None, before, False
 
     def _run(self, phase: Binder) -> None:
         while True:

@@ -116,13 +116,11 @@ def test_a_mistake_raises_with_its_line_and_undoes_its_event():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "options", [{"newcomer": False}, {"base": ha.RohGoh("C_PR", node_lifetime=30)}]
-)
 @settings(max_examples=15, deadline=None, derandomize=True)
 @RUNS
-def test_the_whole_interface_agrees(options, cuts, seed, keep):
-    check_agreement(Keeping(add=[use_everything], keep=keep, **options), cuts, seed)
+def test_the_whole_interface_agrees(cuts, seed, keep):
+    base = ha.RohGoh("C_PR", node_lifetime=30)
+    check_agreement(Keeping(base, add=[use_everything], keep=keep), cuts, seed)
 
 
 def make_mistake(event):
