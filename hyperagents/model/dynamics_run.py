@@ -81,7 +81,7 @@ class DynamicsRun:
 
     def _bound(self) -> tuple[BoundCall, BoundCall]:
         engine = self._engine
-        parts = [engine.log, *(one.labelled_table() for one in self._attributes)]
+        parts: list[Any] = [engine.log, *(one.labelled_table() for one in self._attributes)]
         if not self._calls or [*map(id, parts)] != [*map(id, self._calls[0])]:
             self._living = resized(self._living, living_lengths(engine.capacity))
             self._state = resized(self._state, self.dynamics.state_lengths(engine.capacity))

@@ -122,7 +122,7 @@ class GrowthModel(LazyModel):
         rosters = (self.population.nodes, self.population.hyperedges)
         if self._defines("step_agents") or any(roster.defines("step") for roster in rosters):
             step_interval = step_interval or 1.0
-        running = dynamics and self._start_dynamics(dynamics, given)
+        running = self._start_dynamics(dynamics, given) if dynamics else None
         self.scheduler = Scheduler(self, step_interval, running)
 
         reporters = (model_reporters, agent_reporters, agenttype_reporters)

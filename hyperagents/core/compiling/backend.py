@@ -166,7 +166,7 @@ def _unpacking(code: FrozenCode) -> FrozenCode:
     return freeze(call)
 
 
-def compiled_form(function: Callable[..., Any]) -> Any:
+def compiled_form(function: Any) -> Any:
     """One of the package's functions, for code that numba compiles by itself to call."""
     return _inlined(freeze(function), False, True)
 

@@ -100,5 +100,5 @@ def _typed(column: Column) -> Any:
             (r"(?i:true|false)", lambda text: text.strip().casefold() == "true"),
         ):
             if column.matches(rf"^\s*({pattern})\s*$").all():
-                return np.fromiter(map(convert, cells), object, len(cells))  # type: ignore[arg-type]
+                return np.fromiter(map(convert, cells), object, len(cells))
     return cells

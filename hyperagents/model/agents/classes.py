@@ -44,7 +44,7 @@ class HypergraphAgent(mesa.Agent):
 
     @id.setter
     def id(self, value: Any) -> None:
-        vars(self)["id"] = value  # a user's class may have an id of its own
+        self.__dict__["id"] = value  # a user's class may have an id of its own
 
     @property
     def age(self) -> float:

@@ -51,7 +51,7 @@ def number_of(agent: Any) -> int:
 class _WorldFields(AttributeTemplate):
     key = WorldType
 
-    def generic_resolve(self, world: WorldType, name: str) -> Any:
+    def generic_resolve(self, world: WorldType, name: str) -> Any:  # type: ignore[override]
         return world.field(name)[1] if name in world.contents.fields else None
 
 
@@ -186,7 +186,7 @@ def reader(agent: AgentType, name: str) -> Any:
 class _DeclaredAttributes(AttributeTemplate):
     key = AgentType
 
-    def generic_resolve(self, agent: AgentType, name: str) -> Any:
+    def generic_resolve(self, agent: AgentType, name: str) -> Any:  # type: ignore[override]
         return value_type(agent, name)
 
 

@@ -40,7 +40,7 @@ def located(world: Any) -> Any:
 event_of.has_compiled_form = located.has_compiled_form = True  # type: ignore[attr-defined]
 _make_event = maker(EventType)
 overload(event_of, **LEAN)(lambda world: lambda world: _make_event(world, 0))
-overload(located, inline="always", **LEAN)(lambda world: lambda world: address_of(world))
+overload(located, inline="always", **LEAN)(lambda world: lambda world: address_of(world))  # type: ignore[call-arg]
 
 
 def loop_of(rule: Rule) -> Binder:

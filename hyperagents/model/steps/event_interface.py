@@ -97,7 +97,7 @@ def _hand_on_fields(view_type: type) -> None:
     class Fields(AttributeTemplate):
         key = view_type
 
-        def generic_resolve(self, view: Any, name: str) -> Any:
+        def generic_resolve(self, view: Any, name: str) -> Any:  # type: ignore[override]
             return view.world.field(*path)[1] if (path := _path(view, name)) else None
 
     @lower_getattr_generic(view_type)

@@ -1,5 +1,6 @@
 """Applying events whose steps run in plain Python."""
 
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from hyperagents.core.compiling.jit import Binder, BoundCall
@@ -31,7 +32,7 @@ class PlainSteps:
             self._run(phases.begin)
             engine.is_living_current = True
             for step in self._steps:
-                if step.__hash__ and step in phases.steps:
+                if isinstance(step, FunctionType) and step in phases.steps:
                     self._run(phases.steps[step])
                 else:
                     population.make_newborns(event.time)

@@ -57,9 +57,9 @@ class Point:
 
     def model(self, seed: int) -> GrowthModel:
         options = {"rule": self.rule, "arrivals": self.arrivals, "rng": seed, **self.model_options}
-        model = self.model_class(
-            **options, **({"dynamics": self.dynamics} if self.dynamics else {})
-        )
+        if self.dynamics:
+            options["dynamics"] = self.dynamics
+        model = self.model_class(**options)
         model.budget = self.budget
         return model
 

@@ -209,7 +209,9 @@ class Scenario:
                 part.settings for part in parts.values()
             )
             key = hashlib.sha256(identity.encode()).hexdigest()[:16]
-            points.append(Point(given, key, rule, arrivals, stop, budget, *model, dynamics))
+            model_class, options = model
+            settings = rule, arrivals, stop, budget, model_class, options, dynamics
+            points.append(Point(given, key, *settings))
         for values, count in Counter(tuple(p.swept.items()) for p in points).most_common(1):
             if count > 1:
                 raise ValueError(f"The sweep has the point {show(dict(values))} twice.")
