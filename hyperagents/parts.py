@@ -1,4 +1,4 @@
-"""All that it takes to write a rule, an arrival process or a likelihood outside the package.
+"""All that it takes to write a rule, arrivals, a dynamics or a likelihood outside the package.
 
 The built-in ones are written with the same names. `docs/parts.md` shows how they go together.
 """
@@ -29,6 +29,16 @@ from hyperagents.core.log import (
     old_nodes,
 )
 from hyperagents.core.parameters import parameter
+from hyperagents.dynamics.present import (
+    get_value,
+    living_nodes,
+    member_now,
+    random_hyperedge_of,
+    random_node,
+    set_value,
+    size_now,
+)
+from hyperagents.dynamics.process import Process
 from hyperagents.inference.likelihoods.base import Axis, Likelihood
 from hyperagents.inference.likelihoods.counts import NewNodesLikelihood
 from hyperagents.inference.likelihoods.findings import Findings
@@ -45,6 +55,7 @@ __all__ = [
     "Likelihood",
     "Mechanism",
     "NewNodesLikelihood",
+    "Process",
     "WeightLaw",
     "add_hyperedge",
     "add_incidence",
@@ -55,10 +66,13 @@ __all__ = [
     "copy_hyperedge",
     "degree",
     "event_time",
+    "get_value",
     "intensity_log_likelihood",
     "is_member",
     "jitable",
     "link",
+    "living_nodes",
+    "member_now",
     "most_of_poisson",
     "newcomer",
     "newcomers",
@@ -68,5 +82,9 @@ __all__ = [
     "old_nodes",
     "parameter",
     "poisson",
+    "random_hyperedge_of",
+    "random_node",
+    "set_value",
     "size",
+    "size_now",
 ]
