@@ -47,7 +47,8 @@ def draw(
     title
         By default the rule in words, or the name of the data's file.
     colour
-        Of the nodes: "age", "degree" or "chance" (of being chosen next).
+        Of the nodes: "age", "degree" or "chance" (of being chosen next). Under Assembly, "source"
+        colours each membership by its likeliest source.
     shape
         "auto", "outlines", "hubs" (with spokes) or "timeline".
     part

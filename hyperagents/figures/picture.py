@@ -63,6 +63,12 @@ def node_colours(scene: Scene) -> Floats:
     return to_rgba_array(list(scene.palette))[scene.shades]
 
 
+def incidence_colours(scene: Scene) -> Floats:
+    if scene.sources is not None:
+        return to_rgba_array(list(scene.source_palette))[scene.sources]
+    return to_rgba_array(colours.KIND_COLOURS)[scene.kinds[scene.hyperedge_of]]
+
+
 def lines(ax: Axes, segments: Any, colour: Any, width: Any, **options: Any) -> None:
     if len(segments):
         drawn = LineCollection(segments, colors=colour, linewidths=width, zorder=1, **options)
@@ -126,11 +132,14 @@ def _paint_spokes(ax: Axes, scene: Scene, points: Floats, unit: float) -> None:
     has_far = np.bincount(owners[~scene.is_near.astype(bool)], minlength=len(drawn)) > 0
     is_far = np.where(is_pair, has_far[owners], ~scene.is_near)
     spokes, tints = np.stack([hubs[owners], ends], axis=1), to_rgba_array(colours.KIND_COLOURS)
+    by_row = incidence_colours(scene)
     far = np.flatnonzero(is_far)[-MOST_FAR_SPOKES:]
     alpha = min(0.7, 5 / np.sqrt(len(far) + len(points) + 1))
-    lines(ax, spokes[far], tints[scene.kinds[owners[far]]], 0.5, alpha=alpha)
+    lines(ax, spokes[far], by_row[far], 0.5, alpha=alpha)
     width = 0.6 if len(points) > 700 else max(1.2, 0.06 * unit)
-    lines(ax, spokes[~is_far], tints[scene.kinds[owners[~is_far]]], width)
+    lines(ax, spokes[~is_far], by_row[~is_far], width)
+    if scene.sources is not None:
+        return
     groups = np.flatnonzero((scene.kinds != colours.PAIR) & (drawn > 0))
     near_sizes = np.where(scene.kinds[groups] == colours.COPY, 3, np.minimum(drawn[groups], 25))
     sides = max(1.2, 0.14 * unit) * np.sqrt(near_sizes)

@@ -4,7 +4,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from hyperagents.figures.picture import EM, clear, dots, lines, node_colours, size_of, text
+from hyperagents.figures.picture import (
+    EM,
+    clear,
+    dots,
+    incidence_colours,
+    lines,
+    node_colours,
+    size_of,
+    text,
+)
 from hyperagents.scenes import colours
 from hyperagents.scenes.scene import Scene
 
@@ -29,10 +38,12 @@ def paint_timeline(ax: Axes, scene: Scene) -> None:
     dots(ax, np.column_stack([np.full_like(ys, left - 0.4 * EM), ys]), radius, node_colours(scene))
 
     tints = to_rgba_array(colours.KIND_COLOURS)[scene.kinds]
+    if scene.sources is not None:
+        tints[:] = to_rgba_array(colours.SLATE)
     marks = np.column_stack([xs[scene.hyperedge_of], ys[scene.node_of]])
     columns = np.unique(scene.hyperedge_of)
     members = (marks[scene.hyperedge_of == column] for column in columns)
     lines(ax, [[own.min(axis=0), own.max(axis=0)] for own in members], tints[columns], 1.3)
-    edges = tints[scene.hyperedge_of]
+    edges = incidence_colours(scene)
     fills = np.where(scene.is_near[:, None], edges, 1)
     dots(ax, marks, radius, fills, edgecolors=edges, linewidths=1)

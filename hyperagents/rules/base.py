@@ -1,6 +1,6 @@
 """What a growth rule declares. The model, the fit, sweeps and the page know no more of it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,7 +11,7 @@ from hyperagents.core.history import History
 from hyperagents.core.indexes.weight_law import WeightLaw
 from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import choose
-from hyperagents.core.tables import Capacity, Floats, Lengths
+from hyperagents.core.tables import Capacity, Floats, Integers, Lengths
 from hyperagents.rules.declaration_checks import check_starting_hyperedges
 from hyperagents.rules.mechanism import Mechanism
 
@@ -135,6 +135,15 @@ class Rule(ModelPart):
         """Each way in which the next event may involve the living, in words, with its chances."""
         chances = self.chances(history, kind)
         return {} if chances is None else {"Chosen next": chances}
+
+    @property
+    def source_names(self) -> Sequence[str]:
+        """The ways in which a node may come to join, in words. A rule need not tell any."""
+        return ()
+
+    def sources(self, history: History, rows: Integers) -> Integers:
+        """For these incidences, the place of the likeliest among the `source_names`."""
+        raise NotImplementedError
 
     @property
     def groups_are_copies(self) -> bool:

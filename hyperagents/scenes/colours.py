@@ -25,6 +25,7 @@ BUILT_IN = {
     "degree": "Degree",
     "chance": "Chance to be chosen",
     "attribute": "Attribute",
+    "source": "Source of membership",
 }
 INK, GREY, SLATE, FOCUS, NEWEST = "#1b2430", "#9aa4b1", "#3d4754", "#c2185b", "#e6a800"
 SIDE_COLOURS = ("#6a3d9a", "#00836a")
@@ -72,7 +73,7 @@ def by_chance(census: Census, nodes: Integers) -> Colouring:
     rule = rule_of(census.history)
     chances = rule.chances(census.living(), NODES) if rule else None
     if chances is None:
-        return _plain(len(nodes), "node (no known chances)")
+        return plain(len(nodes), "node (no known chances)")
     is_known = nodes < len(census.is_alive(NODES))
     shares = chances[census.places(NODES, nodes[is_known])]
     colouring = _numeric(shares, np.sqrt(shares), "chance to be chosen", words.percent)
@@ -89,7 +90,7 @@ def by_record(history: History, name: str, nodes: Integers) -> Colouring:
     """By a recorded attribute. "attribute" stands for the state, or else the first."""
     records = {one.name: one for one in history.attributes if one.kind == NODES}
     if not records:
-        return _plain(len(nodes), "node (no attributes)")
+        return plain(len(nodes), "node (no attributes)")
     record = records.get(name) or records.get("state") or next(iter(records.values()))
     codes = record.codes()[np.minimum(nodes, len(record.initial) - 1)]
     if record.type != "text" or len(record.labels) > len(_CATEGORIES):
@@ -137,7 +138,7 @@ def _numeric(
     values: NDArray, levels: NDArray, name: str, spell: Callable[[float], str]
 ) -> Colouring:
     if len(values) == 0 or values.min() == values.max():
-        return _plain(len(values), f"{name} {spell(values[0])} each" if len(values) else name)
+        return plain(len(values), f"{name} {spell(values[0])} each" if len(values) else name)
     return _ramp(levels, f"{name} {spell(values.min())}", spell(values.max()))
 
 
@@ -147,5 +148,5 @@ def _ramp(levels: NDArray, low: str, high: str) -> Colouring:
     return Colouring(shades, _RAMP, [Key("ramp", _RAMP, high, low)])
 
 
-def _plain(count: int, label: str) -> Colouring:
+def plain(count: int, label: str) -> Colouring:
     return Colouring(np.zeros(count, np.int64), [SLATE], [Key("dot", [SLATE], label)])

@@ -11,12 +11,14 @@ from hyperagents.core.parameters import choose, counted
 from hyperagents.core.tables import Integers
 from hyperagents.drawing.layout import MOST_UNCOMPILED, Layout, is_waiting_for_compiler
 from hyperagents.drawing.skeleton import Skeleton
+from hyperagents.rules import Rule, rule_of
 from hyperagents.scenes import colours, parts
 from hyperagents.scenes.beats import Beat, Focus
 from hyperagents.scenes.calendar import Calendar
 from hyperagents.scenes.census import Census, is_same_run
 from hyperagents.scenes.network import network, with_bands
 from hyperagents.scenes.scene import SHAPES, Key, Scene, Stress
+from hyperagents.scenes.sources import Sources
 from hyperagents.scenes.timeline import timeline
 
 _SETTLING_UPDATES, _STILL = 40, 0.005
@@ -38,6 +40,8 @@ class Director:
         It is raised so that two pictures share a scale of colours.
     calendar
         How times are spelt. None takes the history's own.
+    fitted_rule
+        The rule that tells the sources of memberships, where the history has none of its own.
     """
 
     scene: Scene
@@ -50,7 +54,8 @@ class Director:
         self.centre: int | None = None
         self.top_degree = 0
         self.calendar: Calendar | None = None
-        self.census, self.layout = Census(), Layout()
+        self.fitted_rule: Rule | None = None
+        self.census, self.layout, self._sources = Census(), Layout(), Sources()
         self.is_waiting = False  # for the compiler
         self.is_partial = False
         self._laid_out: History | None = None
@@ -67,6 +72,7 @@ class Director:
         census, shape = self.census.follow(history), choose("shape", self.shape, SHAPES)
         rows = min(beat.rows, len(history.node_of)) if beat else len(history.node_of)
         calendar = self.calendar or Calendar.of(history)
+        teller = self._teller_of_sources()
         if shape == "timeline":
             self._updates_left, self.is_waiting = 0, False
             scene = timeline(census, rows, calendar)
@@ -74,8 +80,10 @@ class Director:
             part = self._part()
             self.is_partial = bool(part.note)
             self._lay_out(part)
-            positions = self.layout.positions.copy()
+            positions, shape = self.layout.positions.copy(), "hubs" if teller else shape
             scene = network(census, part, self.layout.skeleton, positions, shape, rows)
+        if teller:
+            scene = self._sources.colour(scene, history, teller)
         colouring = self._colouring(scene, beat)
         least = 0 if colouring.rare is None else _RARE_BULK * colouring.rare
         self._bare = replace(
@@ -149,6 +157,12 @@ class Director:
     def _rounds(self) -> int:
         return _rounds(len(self.layout.positions))
 
+    def _teller_of_sources(self) -> Rule | None:
+        rule = (
+            (rule_of(self.census.history) or self.fitted_rule) if self.colour == "source" else None
+        )
+        return rule if rule and rule.source_names else None
+
     def _colouring(self, scene: Scene, beat: Beat | None) -> colours.Colouring:
         if callable(self.colour):
             return self.colour(scene.nodes) or colours.by_age(scene.nodes)
@@ -158,6 +172,9 @@ class Director:
         if name == "chance":
             census = Census(beat.before) if beat and beat.before else self.census
             return colours.by_chance(census, scene.nodes)
+        if name == "source":
+            lack = " (this rule has no sources)" * (scene.sources is None)
+            return colours.plain(len(scene.nodes), f"node{lack}")
         if name == "age":
             return colours.by_age(scene.nodes)
         return colours.by_record(self.census.history, name, scene.nodes)

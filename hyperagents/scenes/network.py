@@ -43,12 +43,21 @@ def network(
         notes.append(f"{counted(empty, 'empty hyperedge')} can't be seen.")
 
     scene = Scene(
-        "outlines" if outlines else "hubs",
-        *(skeleton.nodes, degrees, _bulks(degrees, part), skeleton.parent, positions),
-        words.own_names(history, NODES, skeleton.nodes),
-        *(skeleton.hyperedges, sizes, kinds),
-        words.own_names(history, HYPEREDGES, skeleton.hyperedges),
-        *(skeleton.node_of[is_told], hyperedge_of, is_near),
+        style="outlines" if outlines else "hubs",
+        nodes=skeleton.nodes,
+        degrees=degrees,
+        bulks=_bulks(degrees, part),
+        parents=skeleton.parent,
+        positions=positions,
+        names=words.own_names(history, NODES, skeleton.nodes),
+        hyperedges=skeleton.hyperedges,
+        sizes=sizes,
+        kinds=kinds,
+        hyperedge_names=words.own_names(history, HYPEREDGES, skeleton.hyperedges),
+        rows=skeleton.rows[is_told],
+        node_of=skeleton.node_of[is_told],
+        hyperedge_of=hyperedge_of,
+        is_near=is_near,
         legend=colours.kind_keys(kinds[sizes > 0], "outline" if outlines else "hub"),
         note=" ".join(filter(None, notes)),
     )
@@ -66,7 +75,7 @@ def counts_so_far(census: Census, kind: int, items: Integers, rows: int) -> Inte
 
 def with_bands(scene: Scene) -> Scene:
     """Where spokes are drawn, the largest and the newest hyperedges keep an outline."""
-    if scene.style != "hubs" or not len(scene.hyperedge_of):
+    if scene.style != "hubs" or scene.sources is not None or not len(scene.hyperedge_of):
         return scene
     newest = int(scene.hyperedge_of[-1])
     tints = dict(zip(_largest_apart(scene), colours.BAND_TINTS, strict=False))

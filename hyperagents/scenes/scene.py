@@ -65,12 +65,15 @@ class Scene:
     kinds: Integers
     hyperedge_names: Sequence[str] | None
     # By incidence, in the order of joining:
+    rows: Integers  # their rows in the history
     node_of: Integers
     hyperedge_of: Integers
     is_near: Flags  # in a timeline, whether the member has just joined
 
     shades: Integers | None = None  # by node, its place in the palette
     palette: Sequence[str] = ()
+    sources: Integers | None = None  # by incidence, its place in the `source_palette`
+    source_palette: Sequence[str] = ()
     legend: Sequence[Key] = ()
     bands: Sequence[Band] = ()
     labels: Sequence[tuple[int, str]] = ()  # beside nodes, the most important first

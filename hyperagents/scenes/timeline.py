@@ -56,11 +56,21 @@ def timeline(census: Census, rows: int, calendar: Calendar) -> Scene:
         note += f" {counted(hidden, 'member')} left out."
     labelled = largest(degrees + 1, len(nodes)).tolist()
     return Scene(
-        "timeline",
-        *(nodes, degrees, np.ones(len(nodes)), np.arange(len(nodes)), np.zeros((len(nodes), 2))),
-        names,
-        *(hyperedges, sizes, kinds, words.own_names(history, HYPEREDGES, hyperedges)),
-        *(np.searchsorted(nodes, members[is_drawn]), columns[is_drawn], is_new[is_drawn]),
+        style="timeline",
+        nodes=nodes,
+        degrees=degrees,
+        bulks=np.ones(len(nodes)),
+        parents=np.arange(len(nodes)),
+        positions=np.zeros((len(nodes), 2)),
+        names=names,
+        hyperedges=hyperedges,
+        sizes=sizes,
+        kinds=kinds,
+        hyperedge_names=words.own_names(history, HYPEREDGES, hyperedges),
+        rows=marks[is_drawn],
+        node_of=np.searchsorted(nodes, members[is_drawn]),
+        hyperedge_of=columns[is_drawn],
+        is_near=is_new[is_drawn],
         legend=[
             *colours.kind_keys(kinds, "line"),
             *[Key("ring", [colours.SLATE], "joined earlier")] * (not is_new.all()),

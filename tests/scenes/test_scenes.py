@@ -128,3 +128,15 @@ def test_a_search_prefers_the_very_name_and_then_the_busiest():
         [],
         [],
     )
+
+
+@pytest.mark.parametrize("shape", ["auto", "timeline"])
+def test_memberships_are_coloured_by_the_only_source_that_the_rule_has(shape):
+    rule = ha.Assembly(team_size=2, anyone=1, active=0, partner=0, closure=0, repeat=0)
+    history, director = grown(rule, 30), Director(shape, colour="source")
+    director.show(history.at(event=12))
+    scene = director.show(history)
+    is_first = ~history.incidences()["node"].duplicated().to_numpy()
+    names = [rule.source_names[source] for source in scene.sources]
+    assert names == np.where(is_first, "A newcomer", "Anyone").tolist()
+    assert [key.label for key in scene.legend] == ["anyone", "a newcomer", "node"]

@@ -43,6 +43,7 @@ def picture_track(
     """A scene for each beat and each frame in turn, and the lines of the cards."""
     director = Director(setup.view.shape, setup.view.part, setup.view.colour)
     director.calendar = calendar = setup.calendar
+    director.fitted_rule = setup.fitted.rule if setup.fitted else None
     scenes: list[dict[str, Any]] = []
     held: Scene | None = None
     births: dict[str, dict[int, str]] = {"node": {}, "hyperedge": {}}

@@ -24,6 +24,7 @@ from hyperagents.app.state.values import parsed, spelt, typed
 from hyperagents.core.model_part import ModelPart
 from hyperagents.core.parameters import Parameter
 from hyperagents.core.streams import SEED, as_seed
+from hyperagents.rules import RohGoh
 from hyperagents.scenes import words
 from hyperagents.scenes.colours import SIDE_COLOURS
 
@@ -111,7 +112,7 @@ def _side(stage: Stage, number: int) -> Any:
                 else:
                     rows.append(control)
         if groups:
-            rows.append(_fold(section, groups, settings.to_table()))
+            rows.append(_fold(settings, groups, settings.to_table()))
         # A lesson's own text explains its rule.
         description = "" if section == "rule" and stage.setup.lesson else settings.description
         if settings.warning:
@@ -128,10 +129,10 @@ def _side(stage: Stage, number: int) -> Any:
     )
 
 
-def _fold(section: str, groups: dict[str, dict[str, Any]], table: dict[str, Any]) -> Any:
+def _fold(part: ModelPart, groups: dict[str, dict[str, Any]], table: dict[str, Any]) -> Any:
     """The options' controls, by group and name. Those that are set stand in the table."""
     first, *others = groups
-    label = "Beyond the paper" if section == "rule" else first + " and more" * bool(others)
+    label = "Beyond the paper" if isinstance(part, RohGoh) else first + " and more" * bool(others)
     chosen = sum(name in table for group in groups.values() for name in group)
     contents = (
         tag("div", tag("h3", title), *group.values(), class_="ha-group")

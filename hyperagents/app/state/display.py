@@ -50,6 +50,7 @@ class Display:
         for side, moment in enumerate(moments):
             picture = self.pictures[side]
             picture.director.top_degree, picture.director.calendar = top, setup.calendar
+            picture.director.fitted_rule = setup.fitted.rule if setup.fitted else None
             picture.colour, picture.shape, picture.part = view.colour, view.shape, view.part
             picture.title, picture.title_colour = titles[side], SIDE_COLOURS[side]
             picture.show(moment, beats[side])

@@ -6,7 +6,7 @@ const MOST_NAMED_INSIDE = 80;
 function paintScene(scene, context, box) {
   context.lineCap = context.lineJoin = "round";
   paintBands(scene, context, box);
-  (scene.outlines ? paintOutlines : paintSpokes)(scene, context);
+  (scene.tints ? paintSources : scene.outlines ? paintOutlines : paintSpokes)(scene, context);
   paintNodes(scene, context, box);
   paintLabels(scene, context, box, scene.labels, { size: 0.82 * box.em, weight: 500, colour: INK, gap: 0 });
   if (scene.focus) paintFocus(scene, context, box);
@@ -91,6 +91,31 @@ function paintSpokes(scene, context) {
     context.fillStyle = scene.kindColours[kinds[hyperedge]];
     paintHub(scene, context, hyperedge, 1);
   }
+}
+
+// Each membership is a spoke in the colour of its source, a pair's too.
+function paintSources(scene, context) {
+  const { starts, members, isNear, tints, hubs } = scene;
+  const paths = [new Map(), new Map()]; // the far and the near, by colour
+  let farLeft = scene.mostFarSpokes;
+  for (let hyperedge = scene.kinds.length - 1; hyperedge >= 0; hyperedge--) {
+    for (let row = starts[hyperedge]; row < starts[hyperedge + 1]; row++) {
+      if (!isNear[row] && farLeft-- <= 0) continue;
+      const own = paths[isNear[row]];
+      const path = own.get(tints[row]) ?? own.set(tints[row], new Path2D()).get(tints[row]);
+      path.moveTo(hubs[2 * hyperedge], hubs[2 * hyperedge + 1]);
+      path.lineTo(...scene.pointOf(members[row]));
+    }
+  }
+  const isCrowded = scene.nodes.length > 700;
+  paths.forEach((own, isClose) => {
+    context.globalAlpha = isClose ? 1 : isCrowded ? 0.3 : 0.65;
+    context.lineWidth = isCrowded ? 1 : Math.max(isClose ? 1.8 : 1.2, 0.05 * scene.unit);
+    for (const [colour, path] of own) {
+      context.strokeStyle = colour;
+      context.stroke(path);
+    }
+  });
 }
 
 function paintHub(scene, context, hyperedge, boost) {

@@ -31,10 +31,12 @@ class Scene {
     for (let i = 1; i < starts.length; i++) starts[i] += starts[i - 1];
     const next = starts.slice();
     [this.members, this.isNear] = [new Int32Array(nodeOf.length), new Uint8Array(nodeOf.length)];
+    this.tints = this.sources && new Array(nodeOf.length);
     for (let row = 0; row < nodeOf.length; row++) {
       const place = next[hyperedgeOf[row]]++;
       this.members[place] = nodeOf[row];
       this.isNear[place] = isNear[row];
+      if (this.tints) this.tints[place] = this.sourcePalette[this.sources[row]];
     }
   }
 

@@ -60,7 +60,7 @@ function paintTimeline(scene, context, box) {
 function paintColumn(scene, context, column, isBold) {
   const x = scene.grid.xOf(scene.timeline.columns[column]);
   const ys = Array.from(scene.membersOf(column), (node) => scene.screen[2 * node + 1]);
-  const colour = (context.strokeStyle = scene.kindColours[scene.kinds[column]]);
+  const colour = (context.strokeStyle = scene.tints ? MUTED : scene.kindColours[scene.kinds[column]]);
   context.lineWidth = isBold ? 3 : 1.4;
   context.beginPath();
   context.moveTo(x, Math.min(...ys));
@@ -68,7 +68,9 @@ function paintColumn(scene, context, column, isBold) {
   context.stroke();
   context.lineWidth = 1.1;
   ys.forEach((y, i) => {
-    context.fillStyle = scene.isNear[scene.starts[column] + i] ? colour : "#fff";
+    const row = scene.starts[column] + i;
+    context.strokeStyle = scene.tints?.[row] ?? colour;
+    context.fillStyle = scene.isNear[row] ? context.strokeStyle : "#fff";
     circle(context, x, y, scene.grid.radius + isBold);
     context.fill();
     context.stroke();

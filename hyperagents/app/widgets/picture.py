@@ -199,4 +199,4 @@ class Picture(anywidget.AnyWidget):
 
 def scene_for_browser(scene: Scene) -> dict[str, Any]:
     single = {name: getattr(scene, name).astype(np.float32) for name in ("positions", "bulks")}
-    return for_browser(replace(scene, **single))
+    return for_browser(replace(scene, rows=scene.rows[:0], **single))

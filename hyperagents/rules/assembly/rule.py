@@ -1,18 +1,23 @@
 """The parameters of Assembly: a few to set by hand, and the lists that a fit fills."""
 
+import pkgutil
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
 
+from hyperagents.core.history import History
 from hyperagents.core.parameters import parameter
-from hyperagents.core.tables import Capacity, Floats, Lengths, no_ids
+from hyperagents.core.tables import Capacity, Floats, Integers, Lengths, no_ids
 from hyperagents.rules.assembly.mixture import Mixture, as_drawn
 from hyperagents.rules.assembly.past import new_past, past_lengths
 from hyperagents.rules.assembly.sizes import Sizes, most_members
 from hyperagents.rules.assembly.steps import MECHANISM, PLAN, State
 from hyperagents.rules.base import Rule
+
+_LABELS = "hyperagents.inference.assembly.labels"  # by name, as its likelihood is
 
 MOST_MEMBERS = 10**6
 BY_MEMORY = (
@@ -238,6 +243,13 @@ class Assembly(Rule):
 
     def state_lengths(self, capacity: Capacity) -> Lengths:
         return {"past": past_lengths(capacity, self.damping > 0), "latest_row": capacity.nodes}
+
+    @property
+    def source_names(self) -> Sequence[str]:
+        return list(pkgutil.resolve_name(f"{_LABELS}:LABELS").values())
+
+    def sources(self, history: History, rows: Integers) -> Integers:
+        return pkgutil.resolve_name(f"{_LABELS}:likeliest_sources")(history, self, rows)
 
     @property
     def description(self) -> str:

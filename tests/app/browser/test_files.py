@@ -24,9 +24,12 @@ def test_a_data_file_plays_beside_its_fit(open_tab, address, tmp_path):
     go_to(tab, 100)
     nodes = model.history.at(event=100).n_nodes
     expect(tab.locator(".ha-status").first).to_contain_text(f"event 100 · {nodes} nodes")
-    titles = [path.name, "Fitted model: Teams, Hawkes"]
+    titles = [path.name, "Fitted model: Assembly, Hawkes"]
     expect(tab.locator(".ha-title")).to_have_text(titles, timeout=400_000)  # a first fit compiles
     expect(control(tab, "Speed")).to_have_value("3")  # which is not on the usual list
+    control(tab, "Colour").select_option("source")
+    for legend in tab.locator(".ha-legend").all():
+        expect(legend).to_contain_text("a newcomer")
     press(tab, "Show the left one alone")
     press(tab, "Compare side by side")
     expect(tab.locator(".ha-title")).to_have_text(titles)

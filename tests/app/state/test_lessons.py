@@ -107,6 +107,20 @@ def test_overlap():
     assert [round(nx.average_shortest_path_length(graph), 1) for graph in graphs] == [3.4, 4.7]
 
 
+def test_old_partners():
+    def connected(variant, seed=None):
+        sides = runs("old_partners", variant, seed=seed)
+        return [ha.measures.components(history)["largest_component"] for history in sides]
+
+    assert connected(0) == pytest.approx([0.47, 0.88], abs=0.005)
+    assert connected(1) == pytest.approx([0.14, 0.5], abs=0.005)
+    usual = np.array([[connected(variant, seed) for seed in range(2, 12)] for variant in range(3)])
+    half, never, always = usual.mean(axis=1)
+    assert half[1] > 2 * half[0]
+    assert (never < half / 2).all()
+    assert (always > half).all()
+
+
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
