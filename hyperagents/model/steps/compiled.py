@@ -85,7 +85,8 @@ class CompiledSteps:
         room = engine.rule.mechanism.room(engine.log, engine.indexes, engine.state)
         self._full = [one for one in engine.attributes.values() if not spare_changes(one.table)]
         engine.roll_back()
-        self._wanted = (reached - engine.log.counts[NODES:] + room + 1).tolist()
+        # Twice what it has added, so that a huge event is tried only a few times
+        self._wanted = (2 * (reached - engine.log.counts[NODES:]) + room + 1).tolist()
         self._notes[0] = 0, 0
         words, spare = _state_words(engine.rng)
         words[:], spare[:] = self._saved[:2], self._saved[2]
