@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hyperagents.core.dates import DAY, SECOND, is_on_calendar
+from hyperagents.core.dates import DAY, DAYS_IN, PRECISIONS, SECOND, is_on_calendar
 from hyperagents.core.history import History
 from hyperagents.core.tables import Floats
 from hyperagents.scenes import words
@@ -61,6 +61,11 @@ class Calendar:
         """A few round times between two of the clock, with their labels."""
         from matplotlib import dates, ticker
 
+        precisions = self.data.date_precisions if self.data else None
+        if precisions is not None and len(precisions) > 1:
+            unit = PRECISIONS[precisions[1:].max()]
+            if high - low < 2 * DAYS_IN[unit]:  # ticks would be finer than the data
+                return [(high, self.show(high))]
         low, high = low + self.origin, high + self.origin
         if self.is_dated and is_on_calendar(low) and is_on_calendar(high + 1):
             locator = dates.AutoDateLocator(minticks=2, maxticks=5)

@@ -63,10 +63,11 @@ def _sizes(now: Moments) -> Chart:
 
 
 def _has_groups(now: Moments) -> bool:
-    """Whether any hyperedge is no pair, or theory says that some will be."""
+    """Whether the sizes differ, or theory says that they will."""
     if any(rule and (rule.size_law or rule.sizes_drift) for rule in map(rule_of, now.histories)):
         return True
-    return any((census.living_counts(HYPEREDGES) != 2).any() for census in now.censuses)
+    sizes = [census.living_counts(HYPEREDGES) for census in now.censuses]
+    return len({end for own in sizes if len(own) for end in (own.min(), own.max())}) > 1
 
 
 def _has_timing(now: Moments) -> bool:

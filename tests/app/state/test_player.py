@@ -124,7 +124,9 @@ def test_replaced_and_closed_runs_are_freed_without_the_garbage_collector():
 
 
 def test_a_side_that_is_no_longer_shown_is_freed():
-    stage = Stage(Setup((BURSTY, Side(ha.RohGoh("M_PP", node_lifetime=3))), start=200), {})
+    setup = Setup((BURSTY, Side(ha.RohGoh("M_PP", node_lifetime=3))), start=200)
+    Stage(setup, {})  # the compiler's own garbage would hold the arrays of a first run
+    stage = Stage(setup, {})
     history = stage.player.runs[1].history
     arrays = [weakref.ref(array.base) for array in (history.node_of, history.endings.item)]
     del history
