@@ -43,7 +43,7 @@ def draw(
     path
         A file that ends in .svg, .pdf or .png. A PNG has 2560 × 1440 pixels.
     chart
-        "degrees", "sizes", "rate" or "growth", in place of the picture.
+        "degrees", "sizes", "rate", "growth" or a contagion's "infected", in place of the picture.
     title
         By default the rule in words, or the name of the data's file.
     colour

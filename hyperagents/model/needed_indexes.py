@@ -59,5 +59,7 @@ def with_weights(indexes: Indexes, rule: Rule, seed: int, kind: int) -> Indexes:
 def _new_weights(rule: Rule, seed: int, kind: int) -> Weights:
     if (law := rule.weight_law(kind)) is None:
         noun = "node" if kind == NODES else "hyperedge"
-        raise ValueError(f"This rule never chooses a {noun} by weight, so a fitness would do nothing.")
+        raise ValueError(
+            f"This rule never chooses a {noun} by weight, so a fitness would do nothing."
+        )
     return new_weights(kind, law, streams.fitness_stream(seed, kind))

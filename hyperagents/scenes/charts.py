@@ -13,6 +13,7 @@ from hyperagents.scenes import chart_data
 from hyperagents.scenes.calendar import Calendar
 from hyperagents.scenes.census import Census
 from hyperagents.scenes.chart_data import Chart
+from hyperagents.scenes.infected_chart import infected_chart, state_of
 
 # The axes of P(k) and of P(s)
 SCALES = {
@@ -83,6 +84,10 @@ def _grows_unevenly(now: Moments) -> bool:
 
 
 CHARTS = {
+    "infected": ChartKind(
+        lambda now: infected_chart(now.histories, now.calendar),
+        lambda now: any(map(state_of, now.histories)),
+    ),
     "degrees": ChartKind(_degrees),
     "sizes": ChartKind(_sizes, _has_groups),
     "rate": ChartKind(

@@ -9,6 +9,7 @@ from hyperagents.scenes import cards, colours
 from hyperagents.scenes.calendar import Calendar
 from hyperagents.scenes.census import KINDS, Census
 from hyperagents.scenes.director import Director
+from hyperagents.scenes.infected_chart import infected_chart
 
 TURBULENT = ha.RohGoh("C_PP", node_lifetime=300, leave_probability=0.3, fuse_probability=0.3)
 
@@ -140,3 +141,13 @@ def test_memberships_are_coloured_by_the_only_source_that_the_rule_has(shape):
     names = [rule.source_names[source] for source in scene.sources]
     assert names == np.where(is_first, "A newcomer", "Anyone").tolist()
     assert [key.label for key in scene.legend] == ["anyone", "a newcomer", "node"]
+
+
+def test_the_infected_share_is_that_of_the_living_at_each_time():
+    spread = ha.Contagion(infection=0.1, recovery=0.2, imported=0.3)
+    model = ha.GrowthModel(ha.RohGoh("M_PP", node_lifetime=15), dynamics=spread, rng=1)
+    model.grow(events=60)
+    (line,) = infected_chart([model.history], Calendar()).series
+    states = (model.history.at(time=time).living().nodes()["state"] for time in line.x)
+    assert line.y.tolist() == pytest.approx([(state == "I").mean() for state in states])
+    assert np.ptp(line.y) > 0.2
