@@ -20,12 +20,14 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from hyperagents.core.compiling import cache, intrinsics
+from hyperagents.core.compiling.comprehensions import UsersCompiler
 from hyperagents.core.compiling.frozen_code import FrozenCode, freeze, is_users_code
 from hyperagents.core.compiling.intrinsics import Packed
 from hyperagents.core.compiling.jit import NotCompiled
 
 _LOGGER = logging.getLogger("hyperagents")
 _MOST_BINDINGS = 100
+_USERS_OPTIONS: dict[str, Any] = {"pipeline_class": UsersCompiler}
 _OWNS_DATA = 4  # among an array's flags
 _SIMPLE_TYPES = (bool, float, type(None), np.random.Generator)
 
@@ -84,7 +86,10 @@ class Request:
         # Users' mistakes must raise, where the package's own code is tested and runs unchecked.
         is_checked = self.code.is_users
         function = self.code.copy(self.key, lambda callee: _inlined(callee, is_checked, True))
-        dispatcher = numba.njit(nogil=True, error_model="numpy", boundscheck=is_checked)(function)
+        own = _USERS_OPTIONS if is_checked else {}
+        dispatcher = numba.njit(nogil=True, error_model="numpy", boundscheck=is_checked, **own)(
+            function
+        )
         try:
             dispatcher.compile(self.signature)
         except Exception as error:
@@ -179,7 +184,7 @@ def _inlined(
     A function's `users_options` are numba's options for the user's functions below it.
     """
     users_options = getattr(code.function, "users_options", users_options)
-    own_options = users_options if users_options and is_users_code(code.function) else {}
+    own_options = (users_options or _USERS_OPTIONS) if is_users_code(code.function) else {}
     # A caller that counts references would free an array that it gets from one that doesn't. Our
     # own functions take care not to return one there.
     counts = not code.never_allocates or (caller_counts and is_users_code(code.function))

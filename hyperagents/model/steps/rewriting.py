@@ -15,6 +15,7 @@ from numba.core.errors import TypingError
 from numba.core.inline_closurecall import inline_closure_call
 from numba.core.untyped_passes import InlineClosureLikes
 
+from hyperagents.core.compiling.comprehensions import DropHiddenTries, has_try
 from hyperagents.core.log import HYPEREDGES, NODES
 from hyperagents.model.steps.agent_interface import set_attribute
 from hyperagents.model.steps.chooser import Chooser
@@ -40,6 +41,8 @@ class _RewriteStep(FunctionPass):
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
+        if has_try(state.func_ir):  # it would also catch the signal that an event needs room
+            raise TypingError("A compiled step can't use try or with.", loc=state.func_ir.loc)
         while _write_in_one_choice(state.func_ir):
             InlineClosureLikes().run_pass(state)
         for block in state.func_ir.blocks.values():
@@ -52,6 +55,7 @@ class StepCompiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_RewriteStep, InlineClosureLikes)
+        passes.add_pass_after(DropHiddenTries, _RewriteStep)
         passes.finalize()
         return [passes]
 

@@ -180,7 +180,7 @@ def test_the_components_work_in_solaraviz(open_tab, tmp_path):
     command = ("solara", "run", "examples/contagion/app.py", "--no-check-version")
     with serving(tmp_path / "log", *command) as (url, _):
         tab = open_tab(url)
-        expect(tab.locator(".ha-legend")).to_contain_text("not infected")
+        expect(tab.locator(".ha-legend")).to_contain_text("state I")
         tab.get_by_role("button", name="Step").click()
         expect_event(tab, 5)
         expect(tab.locator(".ha-charts canvas").first).to_be_visible()
