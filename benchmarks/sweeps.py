@@ -119,6 +119,8 @@ def measures() -> None:
         small, large = model.history.at(event=10**5), model.history
         print(f"  {kind}: {small.n_incidences:,} and {large.n_incidences:,} incidences")
         for name, measure in MEASURES.items():
+            if name == "prevalence":  # these runs have no contagion
+                continue
             measure(small.at(event=100))
             costs = (seconds(partial(measure, history), repeats=1) for history in (small, large))
             print(f"    {name}: {' and '.join(f'{cost:.3f} s' for cost in costs)}")

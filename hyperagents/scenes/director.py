@@ -101,7 +101,7 @@ class Director:
     def settle(self) -> Scene:
         """Let the layout follow its forces for a little longer."""
         if self._updates_left:
-            is_still = self.layout.relax(max(self._rounds, 8)) < _STILL
+            is_still = self.layout.relax(max(_rounds(len(self.layout.positions)), 8)) < _STILL
             self._updates_left = 0 if is_still else self._updates_left - 1
             self._bare = replace(self._bare, positions=self.layout.positions.copy())
         return self._banded()
@@ -152,10 +152,6 @@ class Director:
             layout.forget()
         layout.follow(skeleton, _rounds(len(skeleton.nodes)))
         self._laid_out, self._updates_left = history, _SETTLING_UPDATES
-
-    @property
-    def _rounds(self) -> int:
-        return _rounds(len(self.layout.positions))
 
     def _teller_of_sources(self) -> Rule | None:
         rule = (

@@ -9,7 +9,7 @@ from hyperagents.core.parameters import counted
 from hyperagents.core.tables import Floats, Integers
 from hyperagents.drawing.skeleton import Skeleton
 from hyperagents.scenes import colours, words
-from hyperagents.scenes.census import Census
+from hyperagents.scenes.census import Census, owners_of
 from hyperagents.scenes.parts import Part, largest
 from hyperagents.scenes.scene import MOST_FAR_SPOKES, Band, Key, Scene
 
@@ -66,9 +66,7 @@ def network(
 
 def counts_so_far(census: Census, kind: int, items: Integers, rows: int) -> Integers:
     """Degrees or sizes, without the incidences from row `rows` on."""
-    history = census.history
-    later = (history.node_of if kind == NODES else history.hyperedge_of)[rows:]
-    later = np.sort(later)
+    later = np.sort(owners_of(census.history, kind)[rows:])
     coming = np.searchsorted(later, items, "right") - np.searchsorted(later, items)
     return census.counts(kind)[items] - coming
 

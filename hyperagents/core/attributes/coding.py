@@ -11,7 +11,6 @@ import pandas as pd
 from hyperagents.core.parameters import show, suggest
 from hyperagents.core.tables import Floats
 
-TYPES = ("number", "whole", "flag", "text")
 LARGEST_WHOLE = 2**53  # a float holds every whole number up to here
 _WANTED = {
     "number": "a number",

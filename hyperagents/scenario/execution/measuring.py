@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hyperagents.analysis import measures
+from hyperagents.analysis.prevalence import prevalence
 from hyperagents.arrivals import arrivals_of
 from hyperagents.core.history import History
 from hyperagents.core.model_part import recorded_part
@@ -111,6 +112,7 @@ MEASURES: dict[str, Measure] = {
     "recency": measures.recency,
     "intersections": measures.intersections,
     "fit": fitted_parameters,
+    "prevalence": prevalence,
 }
 
 

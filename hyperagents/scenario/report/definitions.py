@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from hyperagents.drawing.html_report import Report
-from hyperagents.scenario.execution.measuring import COUNTS
+from hyperagents.scenario.execution.measuring import COUNTS, MEASURES
 from hyperagents.scenario.report.columns import axis_name, in_words
 from hyperagents.scenario.spec.docstrings import columns_of, summary_of
-from hyperagents.scenario.spec.plan import NAMED_MEASURES
 from hyperagents.scenario.spec.point import spell
 from hyperagents.scenario.spec.scenario import Scenario
 
@@ -96,7 +95,7 @@ def _define_by_summary(column: str, scenario: Scenario) -> str:
     own = {
         spell("measure.what", name): summary_of(measure)
         for name, measure in scenario.plan.what.items()
-        if name not in NAMED_MEASURES
+        if name not in MEASURES
     }
     sources = [column] if column in own else list(own)
     return " Or: ".join(

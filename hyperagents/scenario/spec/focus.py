@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hyperagents.core.parameters import check_keys, choose, show
-from hyperagents.scenario.execution.measuring import COUNTS
+from hyperagents.scenario.execution.measuring import COUNTS, MEASURES
 from hyperagents.scenario.spec.docstrings import columns_of
-from hyperagents.scenario.spec.plan import NAMED_MEASURES, Plan
+from hyperagents.scenario.spec.plan import Plan
 
 FIGURES = (
     *("spread", "against", "heat_map", "growth"),
@@ -46,10 +46,10 @@ def _names(table: dict[str, Any], key: str) -> list[str]:
 
 def _column(name: str, plan: Plan) -> str:
     """Only a run tells the columns of a fit or of a user's code."""
-    if name.startswith(("fit.", "model.")) or not plan.what.keys() <= NAMED_MEASURES.keys():
+    if name.startswith(("fit.", "model.")) or not plan.what.keys() <= MEASURES.keys():
         return name
     known = [
         *COUNTS,
-        *(column for measure in NAMED_MEASURES.values() for column in columns_of(measure)),
+        *(column for measure in MEASURES.values() for column in columns_of(measure)),
     ]
     return choose("report.columns", name, known)

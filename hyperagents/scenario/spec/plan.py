@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hyperagents.analysis.prevalence import prevalence
 from hyperagents.core.parameters import Parameter, check_keys, choose, show
 from hyperagents.scenario.execution.measuring import MEASURES, Measure
 from hyperagents.scenario.spec import sweep
 from hyperagents.scenario.spec.user_code import Code, names_code
 
-NAMED_MEASURES: dict[str, Measure] = MEASURES | {"prevalence": prevalence}
 MOST_CHECKPOINTS = 1000
 SAVED_FORMATS = ("parquet", "hif.json", "hif.json.gz", "csv", "csv.gz")
 
@@ -32,7 +30,7 @@ class Plan:
         return self.events or self.times
 
     def measuring(self, name: str) -> "Plan":
-        return replace(self, what={**self.what, name: NAMED_MEASURES[name]})
+        return replace(self, what={**self.what, name: MEASURES[name]})
 
     @classmethod
     def from_tables(cls, measure: dict[str, Any], save: dict[str, Any], code: Code) -> "Plan":
@@ -51,8 +49,8 @@ class Plan:
 
 def _measure(name: str, code: Code) -> tuple[str, Measure]:
     if not names_code(name):
-        name = choose("measure.what", name, NAMED_MEASURES)
-        return name, NAMED_MEASURES[name]
+        name = choose("measure.what", name, MEASURES)
+        return name, MEASURES[name]
     if not callable(function := code.load("measure.what", name)):
         raise ValueError(f"measure.what = {show(name)} is not a function of a History.")
     return name, function

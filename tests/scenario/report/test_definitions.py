@@ -58,7 +58,7 @@ def test_columns_are_read_from_either_style_of_docstring():
 
 @pytest.mark.parametrize("name", sorted(MEASURES.keys() - {"fit"}))
 def test_a_built_in_measure_describes_exactly_its_columns(name):
-    model = ha.GrowthModel("M_PP", rng=1)
+    model = ha.GrowthModel("M_PP", dynamics=ha.Contagion(), rng=1)
     model.grow(events=30)
     assert list(columns_of(MEASURES[name])) == list(MEASURES[name](model.history))
 
